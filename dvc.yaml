@@ -3,6 +3,11 @@
 # Stages depend on the fingerprints that `watch` writes, not on the settings themselves: DVC fails
 # on a declared parameter that is left to its default, and cannot see files outside the workspace.
 # Sampled audio, references and transcripts are never outputs, because DVC deletes those.
+vars:
+  # Optional stages, of which there are none until params.yaml lists some.
+  - capture: {}
+    inject: {}
+
 stages:
   sample:
     desc: Draw the sample and freeze the holdout. Once frozen, only say what it holds.
@@ -127,6 +132,49 @@ stages:
     outs:
       - work/agreement.json
 
+  confidence:
+    desc: Judge each engine's confidence against its errors, and fit thresholds to your costs.
+    cmd: callbench stage confidence
+    deps:
+      - work/scores
+      - work/transcripts
+      - work/references.parquet
+      - work/audio.parquet
+      - work/watch/confidence.json
+      - work/watch/sample.json
+      - work/watch/scoring.json
+      - work/watch/package.json
+    outs:
+      - work/confidence
+
+  capture:
+    foreach: ${capture}
+    do:
+      desc: Have each engine capture spoken IDs, from clean audio to unintelligible.
+      cmd: callbench stage capture "${key}"
+      deps:
+        - work/transcripts
+        - work/watch/capture/${key}.json
+        - work/watch/package.json
+      outs:
+        - work/capture/${key}
+
+  inject:
+    foreach: ${inject}
+    do:
+      desc: Run your agent on the references, on injected errors and on each engine's transcripts.
+      cmd: callbench stage inject "${key}"
+      deps:
+        - work/scores
+        - work/transcripts
+        - work/references.parquet
+        - work/watch/inject/${key}.json
+        - work/watch/sample.json
+        - work/watch/scoring.json
+        - work/watch/package.json
+      outs:
+        - work/inject/${key}
+
   report:
     desc: Compare the engines and write the reports.
     cmd: callbench stage report
@@ -135,6 +183,9 @@ stages:
       - work/probes
       - work/screen
       - work/agreement.json
+      - work/confidence
+      - work/capture
+      - work/inject
       - work/transcripts
       - work/references.parquet
       - work/audio.parquet
@@ -145,6 +196,7 @@ stages:
       - reports/dev.html
       - reports/dev.json
       - reports/review
+      - reports/tables
     metrics:
       - reports/metrics.json
     plots:

@@ -12,7 +12,10 @@ from callbench.records import Cell, Change
 from callbench.stats.comparisons import Comparison
 
 if TYPE_CHECKING:
+    from callbench.analysis.capture_findings import CaptureFindings
+    from callbench.analysis.confidence_findings import ConfidenceFindings
     from callbench.analysis.grading import Grading
+    from callbench.analysis.inject_findings import InjectionFindings
     from callbench.analysis.probe_findings import ProbeFindings
 
 BreakdownKind = Literal["stratum", "cell", "column", "band", "channel"]
@@ -350,6 +353,10 @@ class Bakeoff:
     review: Mapping[str, Any]
     # Only where the calls were screened, and for the holdout.
     detector: "Grading | None" = None
+    confidence: "ConfidenceFindings | None" = None
+    # By their names in the settings.
+    capture: Mapping[str, "CaptureFindings"] = field(default_factory=dict)
+    inject: Mapping[str, "InjectionFindings"] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
         shared = (each.name for each in fields(self) if each.name != "review")

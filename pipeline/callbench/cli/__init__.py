@@ -8,12 +8,21 @@ import typer
 from callbench.cli.agreement import agreement
 from callbench.cli.annotate import annotate
 from callbench.cli.audio import audio
+from callbench.cli.capture import capture
+from callbench.cli.confidence import confidence
 from callbench.cli.cost import cost
+from callbench.cli.doctor import doctor
+from callbench.cli.drift import drift
+from callbench.cli.forget import forget
 from callbench.cli.holdout import holdout
 from callbench.cli.init import init
+from callbench.cli.inject import inject
 from callbench.cli.plan import plan
+from callbench.cli.quarter import quarter
 from callbench.cli.references import references
 from callbench.cli.retry import retry
+from callbench.cli.review import review
+from callbench.cli.run import run
 from callbench.cli.score import score
 from callbench.cli.screen import screen
 from callbench.cli.stage import stage
@@ -28,8 +37,28 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for _command in (init, annotate, agreement, score, screen, transcribe, cost, retry, audio, plan):
+for _command in (
+    init,
+    doctor,
+    run,
+    annotate,
+    agreement,
+    score,
+    review,
+    confidence,
+    screen,
+    transcribe,
+    cost,
+    retry,
+    audio,
+    plan,
+    drift,
+    quarter,
+    inject,
+    forget,
+):
     app.command()(_command)
+app.add_typer(capture, name="capture")
 app.add_typer(holdout, name="holdout")
 app.add_typer(references, name="references")
 app.command(hidden=True)(stage)

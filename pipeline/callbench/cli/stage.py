@@ -19,12 +19,23 @@ Stage = Literal[
     "screen",
     "check",
     "agreement",
+    "confidence",
+    "capture",
+    "inject",
     "report",
     "archive",
 ]
+# The stages that run once for each entry of a section of the settings.
+_ONE_FOR_EACH = {
+    "transcribe": "engines",
+    "score": "engines",
+    "probe": "engines",
+    "capture": "capture",
+    "inject": "inject",
+}
 
 
-def stage(name: Stage, engine: Annotated[str, typer.Argument()] = "") -> None:
+def stage(name: Stage, entry: Annotated[str, typer.Argument()] = "") -> None:
     """Run one stage of the pipeline. `dvc repro` does this for you."""
     from callbench.config.workspace import open_workspace
     from callbench.stages.context import context
@@ -34,9 +45,8 @@ def stage(name: Stage, engine: Annotated[str, typer.Argument()] = "") -> None:
     if name == "sample":
         run(workspace)
         return
-    per_engine = name in ("transcribe", "score", "probe")
-    if per_engine and engine not in workspace.settings.engines:
-        known = suggestion(engine, workspace.settings.engines)
-        raise InputError(f"params.yaml lists no engine '{engine}'. {known}")
+    section = _ONE_FOR_EACH.get(name)
+    if section and entry not in (known := getattr(workspace.settings, section)):
+        raise InputError(f"params.yaml: {section} has no '{entry}'. {suggestion(entry, known)}")
     with context(workspace) as now:
-        run(now, engine) if per_engine else run(now)
+        run(now, entry) if section else run(now)

@@ -16,6 +16,7 @@ _FILES = (
     ".dvc/config",
     ".dvc/.gitignore",
     "expectations/*.json",
+    "flows/*.py",
 )
 _IGNORE_FILES = (".gitignore", ".dvcignore")
 # The folder may hold calls anywhere, under any name, so a new repository takes only what is listed.

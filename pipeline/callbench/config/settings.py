@@ -13,8 +13,14 @@ from ruamel.yaml.error import YAMLError
 from callbench.config.annotation import Annotation
 from callbench.config.base import Section
 from callbench.config.call_log import CallLog
+from callbench.config.capture import CaptureSet
+from callbench.config.confidence import Confidence
+from callbench.config.drift import Drift
 from callbench.config.engines import EngineSettings
+from callbench.config.inject import Injection
 from callbench.config.probes import Probes
+from callbench.config.quarterly import Quarterly
+from callbench.config.report import Report
 from callbench.config.sample import Sample
 from callbench.config.scoring import Scoring
 from callbench.config.screen import Screen
@@ -37,6 +43,13 @@ class Settings(Section):
     screen: Screen = Screen()
     annotation: Annotation = Annotation()
     probes: Probes = Probes()
+    confidence: Confidence = Confidence()
+    # By name. Each entry is a stage.
+    capture: dict[str, CaptureSet] = Field(default_factory=dict)
+    inject: dict[str, Injection] = Field(default_factory=dict)
+    report: Report = Report()
+    drift: Drift = Drift()
+    quarterly: Quarterly = Quarterly()
     # Part of every stored transcript's key: a new label asks every engine again.
     run_label: str = "bakeoff"
     # The most that one run may spend on all its engines together.
@@ -66,24 +79,24 @@ class Settings(Section):
             return {key: section for key, section in value.items() if section is not None}
         return value
 
-    @field_validator("engines", mode="before")
+    @field_validator("engines", "capture", "inject", mode="before")
     @classmethod
-    def _names_as_text(cls, engines: object) -> object:
+    def _names_as_text(cls, entries: object) -> object:
         """DVC silently makes no stage for any other key."""
-        for name in engines if isinstance(engines, dict) else ():
+        for name in entries if isinstance(entries, dict) else ():
             if not isinstance(name, str):
                 raise ValueError(f"YAML does not read the name {name} as text; put it in quotes")
-        return engines
+        return entries
 
-    @field_validator("engines")
+    @field_validator("engines", "capture", "inject")
     @classmethod
-    def _usable_names(cls, engines: dict[str, EngineSettings]) -> dict[str, EngineSettings]:
-        for name in engines:
+    def _usable_names(cls, entries: dict[str, Section]) -> dict[str, Section]:
+        for name in entries:
             if not ENGINE_NAME.fullmatch(name):
                 raise ValueError(f"rename '{name}' using only letters, digits, '_', '.' and '-'")
-        if len({name.casefold() for name in engines}) < len(engines):
+        if len({name.casefold() for name in entries}) < len(entries):
             raise ValueError("two names differ only in letter case; rename one")
-        return engines
+        return entries
 
 
 def load_settings(path: Path) -> Settings:

@@ -11,7 +11,7 @@ from callbench.analysis.breakdowns import THIN_CALLS
 from callbench.analysis.findings import Bakeoff
 from callbench.errors import counted
 from callbench.files import write_json, write_text
-from callbench.reports import figures
+from callbench.reports import capture, confidence, figures, inject
 from callbench.reports.answers import answers, marks, pair_gap, settlement
 from callbench.reports.experiments import WORDINGS, effect_verdict, experiment_answer
 from callbench.reports.grading import grading_cautions
@@ -81,6 +81,9 @@ def environment() -> Environment:
         sentence=figures.sentence,
     )
     pages.globals.update(
+        confidence=confidence,
+        capture=capture,
+        inject=inject,
         interval=figures.interval,
         ticks=figures.ticks,
         spectrum_svg=spectrum_svg,

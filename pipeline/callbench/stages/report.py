@@ -19,6 +19,7 @@ from callbench.reports.bakeoff import write_report
 from callbench.reports.metrics import write_metrics
 from callbench.reports.notice import write_notice
 from callbench.reports.summary import summary
+from callbench.stages import capture, confidence, inject, review
 from callbench.stages.agreement import read_agreement
 from callbench.stages.audio import read_facts
 from callbench.stages.context import Context
@@ -31,6 +32,7 @@ def run(now: Context) -> None:
     engines, reports = list(workspace.settings.engines), workspace.reports
     scores = read_scores(workspace.work / "scores" / name for name in engines)
     rules = load_rules(workspace.settings.scoring, workspace.root)
+    (reports / "tables").mkdir(parents=True, exist_ok=True)
     copy_file(workspace.work / "screen" / "flags.csv", reports / "review" / "screen.csv")
 
     calls = [call for call in manifest.part("development") if call.call_id in now.references]
@@ -39,6 +41,7 @@ def run(now: Context) -> None:
     if present:
         development = build_bakeoff(scores, _study(now, "development", calls, present), rules)
         write_report(development, reports, "dev")
+        review.write_pages(now, development)
     else:
         reason = "No development call has both a reference and a transcript yet."
         write_notice(reason, reports, "dev")
@@ -51,7 +54,15 @@ def run(now: Context) -> None:
         return
     calls = [c for c in manifest.calls if c.part != "development" and c.call_id in now.references]
     bakeoff = build_bakeoff(scores, _study(now, "holdout", calls, now.contenders), rules)
-    write_report(replace(bakeoff, detector=_grading(now, scores)), reports)
+    bakeoff = replace(
+        bakeoff,
+        detector=_grading(now, scores),
+        confidence=confidence.read_findings(now),
+        capture={name: capture.read_findings(now, name) for name in workspace.settings.capture},
+        inject={name: inject.read_findings(now, name) for name in workspace.settings.inject},
+    )
+    write_report(bakeoff, reports)
+    review.write_pages(now, bakeoff)
     write_metrics(bakeoff, reports)
     say(f"{summary(bakeoff)}\nThe report is {reports / 'bakeoff.html'}.")
 

@@ -9,7 +9,7 @@ from callbench.corpus.passes import declared_engine, double_passes, drafted_by
 from callbench.corpus.references import require_holdout
 from callbench.corpus.style_guide import GUIDE_NAME
 from callbench.files import write_json
-from callbench.stages import orders
+from callbench.stages import capture, confidence, inject, orders
 from callbench.stages.context import Context
 
 
@@ -23,6 +23,15 @@ def run(now: Context) -> None:
     for name in now.workspace.settings.engines:
         value = orders.probe_fingerprint(now, name)
         write_json(now.workspace.work / "watch" / "probes" / f"{name}.json", value)
+    for name in now.workspace.settings.capture:
+        value = capture.fingerprint(now, name)
+        write_json(now.workspace.work / "watch" / "capture" / f"{name}.json", value)
+    for name in now.workspace.settings.inject:
+        value = inject.fingerprint(now, name)
+        write_json(now.workspace.work / "watch" / "inject" / f"{name}.json", value)
+    # The report depends on these folders, and DVC refuses one that is missing.
+    for optional in ("capture", "inject"):
+        (now.workspace.work / optional).mkdir(exist_ok=True)
 
 
 def _fingerprints(now: Context) -> dict[str, object]:
@@ -57,6 +66,8 @@ def _fingerprints(now: Context) -> dict[str, object]:
             list(settings.engines),
         ],
         "probes": settings.probes.model_dump(mode="json"),
+        "confidence": confidence.fingerprint(now),
+        "report": settings.report.model_dump(mode="json"),
         "ledger": asdict(now.exposure()),
     } | {
         f"engines/{name}": {

@@ -1,0 +1,1 @@
+"""The quarterly drift flow."""

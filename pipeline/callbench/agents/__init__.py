@@ -1,0 +1,1 @@
+"""Voice agents under test: capturing IDs, and acting on misheard text."""

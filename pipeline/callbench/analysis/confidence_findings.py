@@ -1,0 +1,8 @@
+"""What the `confidence` stage found."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ConfidenceFindings:
+    pass

@@ -1,0 +1,5 @@
+"""`callbench confidence`."""
+
+
+def confidence() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`callbench doctor`."""
+
+
+def doctor() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`callbench drift`."""
+
+
+def drift() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`callbench forget`."""
+
+
+def forget() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`callbench inject`."""
+
+
+def inject() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`callbench quarter`."""
+
+
+def quarter() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`callbench review`."""
+
+
+def review() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`callbench run`."""
+
+
+def run() -> None:
+    raise NotImplementedError

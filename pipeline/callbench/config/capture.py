@@ -1,0 +1,7 @@
+"""The `capture` section."""
+
+from callbench.config.base import Section
+
+
+class CaptureSet(Section):
+    pass

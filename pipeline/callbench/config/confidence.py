@@ -1,0 +1,7 @@
+"""The `confidence` section."""
+
+from callbench.config.base import Section
+
+
+class Confidence(Section):
+    pass

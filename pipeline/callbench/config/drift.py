@@ -1,0 +1,7 @@
+"""The `drift` section."""
+
+from callbench.config.base import Section
+
+
+class Drift(Section):
+    pass

@@ -1,0 +1,7 @@
+"""The `report` section."""
+
+from callbench.config.base import Section
+
+
+class Report(Section):
+    pass

@@ -1,0 +1,1 @@
+"""Each quarter's sample, pipeline run and drift report. Prefect only decides when."""

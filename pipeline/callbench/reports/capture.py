@@ -1,0 +1,1 @@
+"""Words and charts for the `capture` section, which its template calls as `capture.NAME`."""
