@@ -41,7 +41,7 @@ def test_only_what_changed_runs_and_a_clone_transcribes_nothing(bench, tmp_path)
     bench.set("engines", third={"kind": "files", "path": "data/third"})
     assert stages_run(dvc(bench.root, "repro")) == [
         *("sample", "watch", "transcribe@third", "score@third", "probe@third"),
-        *("screen", "check"),
+        *("screen", "check", "confidence"),
         *("report", "archive"),
     ]
 

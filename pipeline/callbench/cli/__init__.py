@@ -22,7 +22,7 @@ from callbench.cli.quarter import quarter
 from callbench.cli.references import references
 from callbench.cli.retry import retry
 from callbench.cli.review import review
-from callbench.cli.run import run
+from callbench.cli.run import PASS_THROUGH, dvc, run
 from callbench.cli.score import score
 from callbench.cli.screen import screen
 from callbench.cli.stage import stage
@@ -37,10 +37,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(init)
+app.command()(doctor)
+app.command(context_settings=PASS_THROUGH)(run)
 for _command in (
-    init,
-    doctor,
-    run,
     annotate,
     agreement,
     score,
@@ -61,6 +61,7 @@ for _command in (
 app.add_typer(capture, name="capture")
 app.add_typer(holdout, name="holdout")
 app.add_typer(references, name="references")
+app.command(context_settings=PASS_THROUGH, add_help_option=False)(dvc)
 app.command(hidden=True)(stage)
 
 
