@@ -1,0 +1,50 @@
+"""What a comparison takes in: one set of calls, as the engines heard it at one time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from callbench.analysis.scores import Scores
+from callbench.analysis.study import Study
+from callbench.records import Transcript
+
+
+@dataclass(frozen=True, slots=True)
+class Sketch:
+    """What one engine's transcript of one call shows without a reference."""
+
+    failed: bool
+    model: str | None = None
+    words: int = 0
+    confidence: float | None = None  # the mean over its words
+    flagged: bool | None = None  # by screening; None where it was not screened
+
+    @classmethod
+    def of(cls, transcript: Transcript, flagged: bool | None = None) -> "Sketch":
+        known = [
+            sure
+            for turn in transcript.turns
+            for sure in turn.word_confidences or [turn.confidence] * len(turn.words)
+            if sure is not None
+        ]
+        return cls(
+            transcript.failure is not None,
+            transcript.model,
+            transcript.word_count,
+            fmean(known) if known else None,
+            flagged,
+        )
+
+
+@dataclass(frozen=True)
+class Side:
+    """An engine that `study.engines` does not list was not measured on these calls.
+
+    Of the study, only the calls, the engines' names, the cells, the audio and `synthetic` are read.
+    """
+
+    study: Study
+    # None while references are awaited. Calls and engines that the study lacks are ignored.
+    scores: Scores | None = None
+    # By engine and call_id.
+    sketches: Mapping[str, Mapping[str, Sketch]] = field(default_factory=dict)
