@@ -30,7 +30,7 @@ def speak(text: str, voice: str, rate_hz: int, pace: float = 1.0) -> Samples:
 
     A bare "A" is spoken as the article: write "A," for the letter.
     """
-    piper_voice = _load(voice)
+    piper_voice = load_voice(voice)
     from piper import SynthesisConfig
 
     # Piper's noise cannot be seeded, so it is turned off.
@@ -45,7 +45,7 @@ def speak(text: str, voice: str, rate_hz: int, pace: float = 1.0) -> Samples:
 
 
 @cache
-def _load(voice: str) -> Any:
+def load_voice(voice: str) -> Any:
     if voice not in VOICES:
         raise InputError(f"There is no voice '{voice}'. {suggestion(voice, VOICES)}")
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
