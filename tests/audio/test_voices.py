@@ -27,7 +27,7 @@ def test_an_unknown_voice_suggests_the_nearest():
 
 
 def test_without_piper_the_message_names_the_extra(monkeypatch):
-    voices._load.cache_clear()
+    voices.load_voice.cache_clear()
     monkeypatch.setitem(sys.modules, "piper", None)
     with pytest.raises(InputError, match=r"--extra voices"):
         voices.speak("Hello.", "john", 16_000)
