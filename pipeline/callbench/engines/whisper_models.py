@@ -3,7 +3,6 @@
 import json
 import shutil
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -51,6 +50,7 @@ SHORT_NAMES = {
     )
 } | {"turbo": "openai/whisper-large-v3-turbo"}
 TIMESTAMP_STEP_S = 0.02  # between Whisper's timestamp tokens
+_REMEDY = "Set `model` to a folder, or to a name such as openai/whisper-base."
 
 Tensors = Mapping[str, NDArray[Any]]
 
@@ -70,11 +70,24 @@ def find_model(name: str, root: Path) -> Model:
         name = SHORT_NAMES.get(name, name)
         folder = _snapshot(name, folder)
         version = folder.name
-    if lack := _lack(folder):
-        raise InputError(f"The model '{name}' in {folder} has no {lack}")
+    _require_whole(name, folder)
     if not (folder / CTRANSLATE2_WEIGHTS).exists():
         folder = _converted(name, folder, version)
     return Model(folder, f"{name}@{version[:12]}")
+
+
+def is_at_hand(name: str, root: Path) -> bool:
+    """Whether `find_model` needs no download. Raises for a folder or name that cannot be one."""
+    folder = root / Path(name).expanduser()
+    if not folder.is_dir():
+        return _cached(SHORT_NAMES.get(name, name), folder) is not None
+    _require_whole(name, folder)
+    return True
+
+
+def _require_whole(name: str, folder: Path) -> None:
+    if lack := _lack(folder):
+        raise InputError(f"The model '{name}' in {folder} has no {lack}")
 
 
 def folder_sha256(folder: Path) -> str:
@@ -85,31 +98,37 @@ def folder_sha256(folder: Path) -> str:
 
 def _snapshot(name: str, tried: Path) -> Path:
     """A model that is already here stays at its revision, and needs no network."""
-
-    def fetch(*, offline: bool) -> Path:
-        return Path(
-            huggingface_hub.snapshot_download(
-                name, allow_patterns=list(MODEL_FILES), local_files_only=offline
-            )
-        )
-
-    problem = f"There is no model folder {tried}, and '{name}'"
-    remedy = "Set `model` to a folder, or to a name such as openai/whisper-base."
+    if cached := _cached(name, tried):
+        return cached
+    say(f"Downloading {name} from Hugging Face.")
     try:
-        with suppress(LocalEntryNotFoundError):
-            if not _lack(cached := fetch(offline=True)):
-                return cached
-        say(f"Downloading {name} from Hugging Face.")
-        return fetch(offline=False)
-    except HFValidationError as error:
-        raise InputError(f"{problem} is not a Hugging Face name. {remedy}") from error
+        return _fetch(name, offline=False)
     # The hub's client lets its HTTP library's errors through, and they share no other base.
     except Exception as error:
         reason = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
         raise InputError(
-            f"{problem} could not be downloaded from Hugging Face: {reason}. "
-            f"Check the network, and HF_TOKEN for a private model. {remedy}"
+            f"There is no model folder {tried}, and '{name}' could not be downloaded from Hugging "
+            f"Face: {reason}. Check the network, and HF_TOKEN for a private model. {_REMEDY}"
         ) from error
+
+
+def _cached(name: str, tried: Path) -> Path | None:
+    try:
+        folder = _fetch(name, offline=True)
+    except LocalEntryNotFoundError:
+        return None
+    except HFValidationError as error:
+        raise InputError(
+            f"There is no model folder {tried}, and '{name}' is not a Hugging Face name. {_REMEDY}"
+        ) from error
+    return None if _lack(folder) else folder
+
+
+def _fetch(name: str, *, offline: bool) -> Path:
+    patterns = list(MODEL_FILES)
+    return Path(
+        huggingface_hub.snapshot_download(name, allow_patterns=patterns, local_files_only=offline)
+    )
 
 
 def _lack(folder: Path) -> str | None:

@@ -1,0 +1,1 @@
+"""Checking a workspace before a run. Nothing is drawn, downloaded or sent."""
