@@ -45,7 +45,7 @@ def transcribe_files(
             recordings[name] = Recording(name, path, file_sha256(path))
         except OSError as error:
             unreadable.append(f"Cannot read {path}: {error.strerror}. Give paths of audio files.")
-    entry = _approved(entry) if approve else entry
+    entry = approved(entry) if approve else entry
     store = Store(out / ".store")
     engine = make_engine(entry, Path(), Hashes(), {}, cluster)
     requests = {r: Request(r.sha256, engine.identity(r), "") for r in recordings.values()}
@@ -55,7 +55,7 @@ def transcribe_files(
         unsent = {r.sha256: r.path for r, request in requests.items() if not store.has(request)}
         if unsent:
             check_allowed(entry)
-            _check_cost(entry, list(unsent.values()), budget_usd)
+            check_cost(entry, list(unsent.values()), budget_usd)
     done = run_engine(entry.kind, engine, list(recordings.values()), store, run_label="")
     for call_id, key in done.keys.items():
         copy_file(store.path(key), out / f"{call_id}.json")
@@ -66,18 +66,18 @@ def transcribe_files(
 
 def check_allowed(entry: EngineSettings, approve: bool = False) -> None:
     """Stops if the engine lacks approval or a key."""
-    entry = _approved(entry) if approve else entry
+    entry = approved(entry) if approve else entry
     if isinstance(entry, RemoteEngine):
         check_access({entry.kind: make_adapter(entry, Path())}, "To allow that, add --approve.")
 
 
-def _approved(entry: EngineSettings) -> EngineSettings:
+def approved(entry: EngineSettings) -> EngineSettings:
     if not isinstance(entry, VendorEngine):
         return entry
     return entry.model_copy(update={"approved": tuple(make_adapter(entry, Path()).hosts())})
 
 
-def _check_cost(entry: RemoteEngine, unsent: Sequence[Path], budget_usd: float) -> None:
+def check_cost(entry: RemoteEngine, unsent: Sequence[Path], budget_usd: float) -> None:
     adapter, lengths = make_adapter(entry, Path()), []
     for path in unsent:
         with suppress(InputError):  # the run itself reports a bad file

@@ -19,6 +19,7 @@ class Length:
     duration_s: float
     channels: int  # copies of one channel count once
     probe: bool = False
+    spoken_id: bool = False  # a clip of the ID capture benchmark
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Estimate:
     usd: float | None  # None where the price is not known
     budgeted_usd: float
     probes: int = 0
+    spoken_ids: int = 0
 
 
 def billed_minutes(adapter: Adapter, requests_s: Iterable[float]) -> float:
@@ -51,14 +53,15 @@ def estimate(adapter: Adapter, lengths: Sequence[Length]) -> Estimate:
     billed, usd = billed_minutes(adapter, requests_s), cost_usd(adapter, requests_s)
     assumed = billed * UNKNOWN_USD_PER_MINUTE if adapter.entry.kind != "command" else 0
     minutes = sum(one.duration_s for one in lengths) / 60
-    probes = sum(one.probe for one in lengths)
+    probes, ids = sum(one.probe for one in lengths), sum(one.spoken_id for one in lengths)
     budgeted = assumed if usd is None else usd
-    return Estimate(len(lengths) - probes, minutes, billed, usd, budgeted, probes)
+    return Estimate(len(lengths) - probes - ids, minutes, billed, usd, budgeted, probes, ids)
 
 
 def describe(name: str, adapter: Adapter, found: Estimate) -> str:
-    probes = f" and {counted(found.probes, 'probe')}" if found.probes else ""
-    line = f"{name}: {counted(found.calls, 'call')}{probes}, {found.audio_minutes:,.1f} min"
+    clips = ((found.probes, "probe"), (found.spoken_ids, "spoken ID"))
+    others = "".join(f" and {counted(count, noun)}" for count, noun in clips if count)
+    line = f"{name}: {counted(found.calls, 'call')}{others}, {found.audio_minutes:,.1f} min"
     if found.usd is None and not found.budgeted_usd:
         return f"{line}, no price set."
     line += f", billed as {found.billed_minutes:,.1f} min"

@@ -10,9 +10,11 @@ import numpy as np
 import soundfile
 
 from callbench.agents.capture.recipes import (
+    ABOUT,
     CHECKSUM,
     FORMAT,
-    Spelling,
+    MANIFEST,
+    VALID_IDS,
     Take,
     listed_ids,
     recipes,
@@ -20,11 +22,11 @@ from callbench.agents.capture.recipes import (
 from callbench.audio.phone import PhoneChannel, transmit
 from callbench.audio.treatments import WIDEBAND_RATE_HZ
 from callbench.audio.voices import load_voice, speak
+from callbench.config.capture import Spelling
 from callbench.console import progress
 from callbench.files import replacing, write_json, write_text
 from callbench.machine import side_by_side, usable_cores
 
-MANIFEST, ABOUT, VALID_IDS = "cases.csv", "set.json", "valid_ids.txt"
 EDGE_S = 0.2  # the line is open before the caller speaks, and after
 # Piper peaks at full scale, which resampling would overshoot.
 GAIN = 0.8

@@ -3,16 +3,18 @@
 from dataclasses import asdict, dataclass
 from random import Random
 from string import ascii_uppercase, digits
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from callbench.agents.capture.ids import CLASSES, luhn
+from callbench.config.capture import Spelling
 from callbench.files import json_sha256
 
 # Part of every clip's store key. Raising it makes users pay again, so it changes only when a
 # recipe comes to mean another sound.
 RECIPE_VERSION = 1
 
-Spelling = Literal["code-words", "letters"]
+# The files of a built set, beside its audio.
+MANIFEST, ABOUT, VALID_IDS = "cases.csv", "set.json", "valid_ids.txt"
 
 FORMAT = "AA9999"  # the last digit is a Luhn check digit
 CHECKSUM = "luhn"
