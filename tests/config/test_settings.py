@@ -21,9 +21,32 @@ def test_a_code_keeps_its_leading_zeros(tmp_path):
     assert load(tmp_path, text).sample.exclude[0].values == ("007", "12", "true", "no")
 
 
+def test_text_that_looks_like_a_number_or_date_stays_as_typed(tmp_path):
+    typed = ["007", "1.10", "2026-01-01", "+441632", "1e5", "0x1F", "1_000"]
+    text = f"{ENGINE}run_label: 2026.10\nscoring: {{keywords: [{', '.join(typed)}]}}"
+    settings = load(tmp_path, text)
+    assert (settings.run_label, list(settings.scoring.keywords)) == ("2026.10", typed)
+
+
+def test_numbers_in_an_engine_s_options_are_plain_numbers(tmp_path):
+    text = "engines: {a: {kind: whisper, model: m, options: {patience: 1.50, best_of: [05]}}}"
+    options = load(tmp_path, text).engines["a"].effective()["options"]
+    assert repr(options) == "{'patience': 1.5, 'best_of': [5]}"
+
+
+def test_a_choice_may_be_in_any_case(tmp_path):
+    text = "engines: {A: {kind: Whisper, model: M, treatment: MONO}}\nscoring: {normaliser: Plain}"
+    assert load(tmp_path, text) == load(
+        tmp_path, text.lower().replace("{a:", "{A:").replace("model: m", "model: M")
+    )
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        (f"{ENGINE}sample: {{size: 1,000}}", "line 3.*a comma starts a new key"),
+        (f"{ENGINE}budget_usd: $10", "line 3: budget_usd: write a plain number"),
+        (f'{ENGINE}calls: "C:\\Users\\calls.csv"', "line 3.*Windows path"),
         (f"{ENGINE}refrences: x", "line 3: refrences: unknown key. Did you mean 'references'"),
         (f"{ENGINE}sample:\n  Sead: 2", "line 4: sample.Sead: unknown key. Did you mean 'seed'"),
         (f"{ENGINE}sample: {{strata: [{{column: a, band: [1]}}]}}", "Did you mean 'bands'"),

@@ -1,9 +1,34 @@
 """What all sections of the settings share."""
 
-from pydantic import BaseModel, ConfigDict
+from collections.abc import Iterator
+from typing import Literal, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, model_validator
 
 
 class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _choices_in_any_case(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        respelt = {
+            key: choice
+            for key, value in given.items()
+            if isinstance(value, str) and key in cls.model_fields
+            for choice in _choices(cls.model_fields[key].annotation)
+            if choice.casefold() == value.casefold()
+        }
+        return {**given, **respelt}
+
+
+def _choices(annotation: object) -> Iterator[str]:
+    for argument in get_args(annotation):
+        if get_origin(annotation) is Literal and isinstance(argument, str):
+            yield argument
+        else:
+            yield from _choices(argument)

@@ -19,12 +19,8 @@ def _listed(value: object) -> object:
 
 
 def _as_text(value: object) -> object:
-    """YAML reads `true` as a flag, and `007` as a number that remembers its width."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, int):
-        return str(value).zfill(getattr(value, "_width", None) or 0)
-    return value
+    """YAML reads `true` as a flag."""
+    return str(value).lower() if isinstance(value, bool) else value
 
 
 Values = Annotated[tuple[Annotated[str, BeforeValidator(_as_text)], ...], BeforeValidator(_listed)]

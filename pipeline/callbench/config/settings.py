@@ -6,15 +6,14 @@ from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
-from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
-from ruamel.yaml.error import YAMLError
 
 from callbench.config.annotation import Annotation
 from callbench.config.base import Section
 from callbench.config.call_log import CallLog
 from callbench.config.capture import CaptureSet
 from callbench.config.confidence import Confidence
+from callbench.config.document import read_document
 from callbench.config.drift import Drift
 from callbench.config.engines import EngineSettings
 from callbench.config.inject import Injection
@@ -25,7 +24,6 @@ from callbench.config.sample import Sample
 from callbench.config.scoring import Scoring
 from callbench.config.screen import Screen
 from callbench.errors import InputError, suggestion
-from callbench.files import read_text
 
 # An engine's name becomes a stage name, a folder name and a word in a command.
 ENGINE_NAME = re.compile(r"\w[\w.-]{0,63}")
@@ -88,6 +86,17 @@ class Settings(Section):
                 raise ValueError(f"YAML does not read the name {name} as text; put it in quotes")
         return entries
 
+    @field_validator("engines", mode="before")
+    @classmethod
+    def _kinds_in_any_case(cls, engines: object) -> object:
+        def lowered(entry: object) -> object:
+            kind = entry.get("kind") if isinstance(entry, dict) else None
+            if isinstance(entry, dict) and isinstance(kind, str):
+                return {**entry, "kind": kind.lower()}
+            return entry
+
+        return {n: lowered(e) for n, e in engines.items()} if isinstance(engines, dict) else engines
+
     @field_validator("engines", "capture", "inject")
     @classmethod
     def _usable_names(cls, entries: dict[str, Section]) -> dict[str, Section]:
@@ -100,18 +109,7 @@ class Settings(Section):
 
 
 def load_settings(path: Path) -> Settings:
-    try:
-        # The parser that DVC uses, so that both read the same values.
-        document = YAML(typ="rt").load(read_text(path))
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f", line {mark.line + 1}" if mark else ""
-        raise InputError(
-            f"{path}{place}: {getattr(error, 'problem', error)}. Check the indentation (plain "
-            "spaces, not tabs or no-break spaces) and put quotes round any value that holds "
-            "':' or '#'."
-        ) from error
-    return _validate({} if document is None else document, str(path))
+    return _validate(read_document(path), str(path))
 
 
 def parse_engine(options: Mapping[str, object]) -> EngineSettings:
@@ -141,6 +139,10 @@ def _describe(fault: Mapping[str, Any], document: object, source: str) -> str:
             kinds = re.findall(r"'(.*?)'", fault["ctx"]["expected_tags"])
             kind = fault["ctx"]["tag"]
             problem = f"unknown kind '{kind}'. {suggestion(kind, kinds)}"
+        case "invalid_key":
+            problem = "inside braces a comma starts a new key. Write numbers as 1000 and 0.8."
+        case "float_parsing" | "int_parsing":
+            problem = f"write a plain number, as in 1000 or 0.8, not {fault['input']!r}."
         case "union_tag_not_found":
             problem = "add a kind, as in {kind: whisper, model: openai/whisper-base}."
         case "missing":
