@@ -57,6 +57,15 @@ class SlotCounts(NamedTuple):
         return self.substituted + self.deleted + self.inserted
 
 
+class SlotFault(NamedTuple):
+    """One thing that went wrong, and the slots that it happened to."""
+
+    kind: str
+    outcome: str  # a field of `SlotCounts`
+    said: Mention | None
+    heard: Sequence[Mention]
+
+
 def locate_slots(
     side: Prepared, names: Finder | None, near: Iterable[int] | None = None
 ) -> list[Mention]:
@@ -105,6 +114,13 @@ def count_slots(
     ]
 
 
+def slot_faults(
+    alignment: Alignment, said: Sequence[Mention], names: Finder | None
+) -> Iterable[SlotFault]:
+    """The errors that `count_slots` counts, one by one."""
+    return _errors(alignment, said, _wrong_values(Stack([alignment]))[0], names)
+
+
 def _wrong_values(stack: Stack) -> list[list[int]]:
     """For each alignment, the wrong tokens of the hypothesis that could change a value."""
     side, runs = stack.hypothesis, stack.runs
@@ -126,7 +142,7 @@ def _counted(
 ) -> Mapping[str, SlotCounts]:
     outcomes = [(slot.kind, "ambiguous" if slot.others else "judged") for slot in said]
     if alignment.counts.errors:
-        outcomes += _errors(alignment, said, stray, names)
+        outcomes += [fault[:2] for fault in _errors(alignment, said, stray, names)]
     tallies: dict[str, dict[str, int]] = {}
     for kind, outcome in outcomes:
         tally = tallies.setdefault(kind, {})
@@ -136,8 +152,7 @@ def _counted(
 
 def _errors(
     alignment: Alignment, said: Sequence[Mention], stray: Sequence[int], names: Finder | None
-) -> Iterable[tuple[str, str]]:
-    """A kind and a field of `SlotCounts` for each thing that went wrong."""
+) -> Iterable[SlotFault]:
     facing = {
         slot: alignment.hyp_span(slot.start, slot.end)
         for slot in said
@@ -171,7 +186,8 @@ def _errors(
         others = [other for other in heard_at.rivals(slot, *facing[slot]) if other in spare]
         paired.update(others)
         if not slot.others:
-            yield from _corruption(alignment, slot, others, facing[slot])
+            for kind, outcome in _corruption(alignment, slot, others, facing[slot]):
+                yield SlotFault(kind, outcome, slot, others)
     changed = set(facing)
     for other in heard:
         if other in paired or alignment.hyp_correct(other.start, other.end):
@@ -180,10 +196,11 @@ def _errors(
         intact = [slot for slot in faced(other) if slot not in changed]
         if not intact:
             if not _said_alike(alignment, other):
-                yield other.kind, "inserted"
+                yield SlotFault(other.kind, "inserted", None, [other])
         elif not any(_agree(slot, other) or slot.others for slot in intact):
             changed.add(intact[0])
-            yield from _substitution(intact[0], other)
+            for kind, outcome in _substitution(intact[0], other):
+                yield SlotFault(kind, outcome, intact[0], [other])
 
 
 class _Index:
