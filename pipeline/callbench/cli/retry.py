@@ -14,6 +14,7 @@ def retry(
     ] = None,
 ) -> None:
     """Have the next `dvc repro` ask again for the calls that engines failed on."""
+    from callbench.agents.capture.plan import capture_requests
     from callbench.config.workspace import open_workspace
     from callbench.engines.runner import reopen_failures
     from callbench.stages.context import context
@@ -33,6 +34,10 @@ def retry(
                 say(f"{name}: the next `dvc repro` asks again for {counted(count, 'call')}.")
             else:
                 say(f"{name}: no failed call is left to mark.")
-            probes = (request for _, request in probe_requests(now, name))
-            if count := reopen_failures(probes, open_store(workspace)):
-                say(f"{name}: the next `dvc repro` asks again for {counted(count, 'probe')}.")
+            clips = {
+                "probe": [request for _, request in probe_requests(now, name)],
+                "spoken ID": [r for _, r in capture_requests(workspace, name, now.hashes)],
+            }
+            for noun, asked in clips.items():
+                if count := reopen_failures(asked, open_store(workspace)):
+                    say(f"{name}: the next `dvc repro` asks again for {counted(count, noun)}.")
