@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from callbench.engines.pieces import Piece
 
 # Other files that the command names may be its logs, which change with every run.
-_SCRIPTS = (".py", ".sh", ".js", ".mjs", ".ts", ".rb", ".pl", ".ps1", ".r", ".jl")
+SCRIPTS = (".py", ".sh", ".js", ".mjs", ".ts", ".rb", ".pl", ".ps1", ".r", ".jl")
 # Ten times real time is far slower than any engine worth buying.
 _START_UP_S, _S_PER_AUDIO_S = 600, 10
 _SECRET_NAMES = ("KEY", "TOKEN", "SECRET", "PASSWORD")
@@ -49,7 +49,7 @@ class Command(Adapter):
         scripts: dict[str, JsonValue] = {
             word: file_sha256(self.root / word)[:16]
             for place, word in enumerate(self.entry.command)
-            if (word.lower().endswith(_SCRIPTS) or (not place and word.startswith("./")))
+            if (word.lower().endswith(SCRIPTS) or (not place and word.startswith("./")))
             and os.path.isfile(self.root / word)  # noqa: PTH113 - Path raises at a long word
         }
         return self.entry.effective() | ({"scripts": scripts} if scripts else {})
@@ -104,12 +104,12 @@ class Command(Adapter):
                 process.kill()
                 raise CallFailedError(f"no result after {limit_s:,g} s") from None
         if process.returncode:
-            last = " ".join(_without_secrets(decode(err)).strip().splitlines()[-2:])
+            last = " ".join(without_secrets(decode(err)).strip().splitlines()[-2:])
             raise CallFailedError(f"exit status {process.returncode}: {excerpt(last)}".strip(": "))
         return decode(out)
 
 
-def _without_secrets(text: str) -> str:
+def without_secrets(text: str) -> str:
     for name, value in os.environ.items():
         if len(value) >= _MIN_SECRET_CHARACTERS and any(s in name.upper() for s in _SECRET_NAMES):
             text = text.replace(value, "[key]")
