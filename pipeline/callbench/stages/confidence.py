@@ -1,21 +1,89 @@
 """The `confidence` stage. `watch` imports it, so its heavy imports are inside its functions."""
 
+import json
+from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from callbench.files import write_json
+from callbench.console import say
+from callbench.files import json_sha256, write_json
 from callbench.stages.context import Context
 
 if TYPE_CHECKING:
+    from callbench.analysis.confidence import Judgement
     from callbench.analysis.confidence_findings import ConfidenceFindings
 
 
 def fingerprint(now: Context) -> object:
-    return None
+    """The engines are named, because a removed one's scores stay on disk."""
+    settings = now.workspace.settings.confidence
+    engines = {name: now.settings_of(name) for name in now.contenders}
+    return [settings.model_dump(mode="json"), engines] if settings.enabled else None
 
 
 def run(now: Context) -> None:
-    write_json(now.workspace.work / "confidence" / "findings.json", None)
+    judgement = _judge(now) if now.workspace.settings.confidence.enabled else None
+    write_json(_folder(now) / "findings.json", judgement and asdict(judgement.findings))
+    write_json(_folder(now) / "thresholds.json", judgement and judgement.thresholds)
+    if judgement:
+        from callbench.reports.confidence import summary
+
+        say(summary(judgement.findings))
 
 
 def read_findings(now: Context) -> "ConfidenceFindings | None":
-    return None
+    if not (found := json.loads((_folder(now) / "findings.json").read_bytes())):
+        return None
+    from pydantic import TypeAdapter
+
+    from callbench.analysis.confidence_findings import ConfidenceFindings
+
+    return TypeAdapter(ConfidenceFindings).validate_python(found)
+
+
+def _folder(now: Context) -> Path:
+    return now.workspace.work / "confidence"
+
+
+def _judge(now: Context) -> "Judgement | None":
+    """Trials are left out, since they never see the holdout, and so are diagnostic calls."""
+    from callbench.analysis.confidence_sources import with_confidence
+    from callbench.stages.tables import read_rows
+    from callbench.store.transcripts import Store
+
+    workspace, manifest = now.workspace, now.manifest
+    development, holdout = (
+        [call for call in manifest.part(part) if call.call_id in now.references]
+        for part in ("development", "holdout")
+    )
+    store, used = Store(workspace.store), {call.call_id for call in development + holdout}
+    hypotheses = with_confidence(
+        {
+            name: {
+                row["call_id"]: store.path(row["key"])
+                for row in read_rows(workspace.work / "transcripts" / f"{name}.parquet")
+                if row["call_id"] in used
+            }
+            for name in now.contenders
+        }
+    )
+    if not hypotheses or not holdout:
+        say("Confidence: not measured, since no engine gives any on the holdout.")
+        return None
+
+    from callbench.analysis.confidence import judge_confidence
+    from callbench.analysis.lists import load_rules
+    from callbench.analysis.study import EngineInfo, Study
+    from callbench.stages.audio import read_facts
+
+    study = Study(
+        "holdout",
+        [*manifest.weighted(development), *manifest.weighted(holdout)],
+        {name: EngineInfo(now.settings_of(name)) for name in now.contenders},
+        audio=read_facts(workspace),
+        synthetic=any(call.synthetic for call in development + holdout),
+        provenance={"Audio hash": json_sha256([call.audio_sha256 for call in development])},
+    )
+    rules = load_rules(workspace.settings.scoring, workspace.root)
+    costs = workspace.settings.confidence.costs
+    return judge_confidence(study, now.references, hypotheses, rules, costs)

@@ -1,0 +1,120 @@
+"""Each engine's marked words, slots and utterances, gathered over a set of calls."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from callbench.analysis.confidence_findings import Figure
+from callbench.analysis.findings import Rate
+from callbench.analysis.tallies import rates
+from callbench.errors import InputError
+from callbench.formats.transcripts import read_transcript
+from callbench.machine import uncollected
+from callbench.records import Call, Transcript
+from callbench.scoring.alignment import align, prepare
+from callbench.scoring.confidence import Marked, Slots, Utterances, Words, answer_key, mark
+from callbench.scoring.confidence_measures import Items
+from callbench.scoring.stack import Flags
+from callbench.stats.intervals import Design, Interval
+from callbench.stats.resampling import Floats
+from callbench.text.rules import Rules
+
+Columns = TypeVar("Columns", Words, Slots, Utterances)
+
+
+@dataclass
+class Heard:
+    """One engine on all the calls."""
+
+    marked: dict[str, Marked] = field(default_factory=dict)  # by call_id
+    failed: set[str] = field(default_factory=set)
+    models: set[str] = field(default_factory=set)
+
+
+@uncollected()
+def mark_calls(
+    references: Mapping[str, Path], hypotheses: Mapping[str, Mapping[str, Path]], rules: Rules
+) -> dict[str, Heard]:
+    """A call with no transcript, or a failed one, is marked as all deleted."""
+    rules = replace(rules, normaliser="fair")
+    found = {name: Heard() for name in hypotheses}
+    for call_id, path in references.items():
+        if (said := read_transcript(path)).failure:
+            raise InputError(
+                f"{path} records an engine's failure, so it is no reference. "
+                "Replace it with a transcript of the call."
+            )
+        reference = prepare(said, rules)
+        key = answer_key(reference)
+        for name, files in hypotheses.items():
+            written = read_transcript(files[call_id]) if call_id in files else None
+            if not written or written.failure:
+                found[name].failed.add(call_id)
+            elif written.model:
+                found[name].models.add(written.model)
+            alignment = align(reference, prepare(written or Transcript(), rules))
+            found[name].marked[call_id] = mark(alignment, key)
+    return found
+
+
+@dataclass(frozen=True)
+class Pooled(Generic[Columns]):
+    """The items of many calls, end to end."""
+
+    columns: Columns
+    items: Items
+
+    def where(self, keep: Flags) -> "Pooled[Columns]":
+        columns: Sequence[Any] = self.columns
+        kept = type(self.columns)(*(column[keep] for column in columns))
+        return Pooled(kept, self.items.where(keep))
+
+    def rate(self, counts: Floats | Flags, totals: Floats | float = 1.0) -> Rate:
+        return share(self.items.design, self.items.by_call(counts), self.items.by_call(totals))
+
+
+@dataclass(frozen=True)
+class Half:
+    """One engine on the development set, or on the holdout. Counts have a value for each call."""
+
+    words: Pooled[Words]
+    slots: Pooled[Slots]
+    stretches: Pooled[Utterances]
+    sentences: Pooled[Utterances]
+    errors: Floats
+    deletions: Floats
+    slots_said: Floats
+    slots_missed: Floats
+
+    @classmethod
+    def of(cls, heard: Heard, calls: Sequence[Call]) -> "Half":
+        design, weights = Design.of(calls), np.array([call.weight for call in calls])
+
+        def pooled(parts: Sequence[Columns]) -> Pooled[Columns]:
+            owners = np.repeat(np.arange(len(parts)), [len(part.confidence) for part in parts])
+            columns = type(parts[0])(*map(np.concatenate, zip(*parts, strict=True)))
+            return Pooled(columns, Items(design, weights, owners))
+
+        marked = (heard.marked[call.call_id] for call in calls)
+        words, slots, stretches, sentences, *counts = zip(*marked, strict=True)
+        return cls(
+            pooled(words),
+            pooled(slots),
+            pooled(stretches),
+            pooled(sentences),
+            *np.array(counts, float),
+        )
+
+
+def share(design: Design, counts: Floats, totals: Floats) -> Rate:
+    """From a count and a total for each call."""
+    return rates(design, counts[None], totals[None], share=True)[0]
+
+
+def figure(interval: Interval) -> Figure:
+    """Rounded, so that the last bits of a sum do not differ from one machine to the next."""
+    estimate, low, high = interval
+    return Figure(round(estimate, 9), low and round(low, 9), high and round(high, 9))

@@ -1,0 +1,119 @@
+"""Thresholds fitted on the development set, and what they cost on the holdout."""
+
+from collections.abc import Sequence
+from math import hypot
+
+import numpy as np
+
+from callbench.analysis.confidence_calls import Half, figure, share
+from callbench.analysis.confidence_findings import (
+    Baseline,
+    Figure,
+    PolicyResult,
+    ThresholdFindings,
+    Unfitness,
+)
+from callbench.analysis.confidence_levels import Scored, too_little
+from callbench.analysis.findings import Rate
+from callbench.config.confidence import Costs
+from callbench.scoring.confidence_policy import (
+    ASK_AGAIN,
+    COMMIT,
+    ESCALATE,
+    Thresholds,
+    action_costs,
+    fit_isotonic,
+    fit_thresholds,
+    missed_cost,
+)
+from callbench.scoring.stack import Flags
+from callbench.stats.intervals import Design, Interval
+from callbench.stats.resampling import Floats
+
+_BASELINES: dict[Baseline, int] = {"commit": COMMIT, "ask_again": ASK_AGAIN, "escalate": ESCALATE}
+
+
+def threshold_findings(
+    development: Scored | None,
+    slots: Scored,
+    holdout: Half,
+    costs: Costs | None,
+    unfit: Sequence[Unfitness],
+) -> ThresholdFindings:
+    """A guessed value counts as wrong, and one with no confidence as having a confidence of 0."""
+    if costs is None:
+        return ThresholdFindings("no costs were given")
+    if not holdout.slots_said.any():
+        return ThresholdFindings("the holdout's references hold no slots")
+    if (fault := slots.fault or too_little(development, "slots")) or not development:
+        return ThresholdFindings(fault)
+    (confidence, wrong, _), items = development.pooled.columns, development.pooled.items
+    thresholds = fit_thresholds(
+        fit_isotonic(np.nan_to_num(confidence), wrong, items.weights), costs
+    )
+    result = _result(thresholds, slots, holdout, costs)
+    return ThresholdFindings(None, *thresholds, len(wrong), int(wrong.sum()), result, unfit)
+
+
+def _result(thresholds: Thresholds, slots: Scored, holdout: Half, costs: Costs) -> PolicyResult:
+    (confidence, wrong, guessed), items = slots.pooled.columns, slots.pooled.items
+    design, said, missed = items.design, holdout.slots_said, holdout.slots_missed
+    actions, decisions = thresholds.actions(np.nan_to_num(confidence)), items.by_call() + missed
+    prices = action_costs(wrong.astype(float), costs)
+    paid = prices[actions, np.arange(len(actions))]
+    # A row for each action, and a column each for a right value and a wrong one.
+    tariff = action_costs(np.array([0.0, 1.0]), costs)
+    taken = np.unique(actions)
+
+    def cost(each: Floats, stake: float) -> Figure:
+        total = items.by_call(each) + missed * missed_cost(costs)
+        return figure(_for_each_said(total, max(stake, missed_cost(costs)), design, said))
+
+    def saving(action: int) -> Figure:
+        """The same values are priced both ways, so the luck that they share cancels."""
+        each, stakes = prices[action] - paid, tariff[action] - tariff[taken]
+        gain, loss = (
+            _for_each_said(
+                items.by_call(np.maximum(sign * each, 0)),
+                (sign * stakes).max(initial=0),
+                design,
+                said,
+            )
+            for sign in (1, -1)
+        )
+        return figure(_difference(gain, loss))
+
+    def of_decisions(chosen: Flags) -> Rate:
+        return share(design, items.by_call(chosen), decisions)
+
+    return PolicyResult(
+        cost(paid, tariff[taken].max()),
+        of_decisions(actions == COMMIT),
+        of_decisions(actions == ASK_AGAIN),
+        of_decisions(actions == ESCALATE),
+        share(design, missed, decisions),
+        of_decisions((actions == COMMIT) & wrong),
+        slots.pooled.where(guessed).rate(actions[guessed] == COMMIT),
+        {name: cost(prices[action], tariff[action].max()) for name, action in _BASELINES.items()},
+        {name: saving(action) for name, action in _BASELINES.items()},
+    )
+
+
+def _for_each_said(each: Floats, stake: float, design: Design, said: Floats) -> Interval:
+    """In units of `stake`, the most that one decision can add, a sum varies as errors do."""
+    found = design.ratio(each / stake, said) if stake else None
+    rate, low, high = found or Interval(0, 0, 0)
+    return Interval(rate * stake, low and low * stake, high and high * stake)
+
+
+def _difference(gain: Interval, loss: Interval) -> Interval:
+    """Wrong commits are rare and dear, so each side keeps its own lopsided interval.
+
+    They are joined as Newcombe joins two proportions.
+    """
+    net = gain.estimate - loss.estimate
+    if gain.low is None or gain.high is None or loss.low is None or loss.high is None:
+        return Interval(net, None, None)
+    below = hypot(gain.estimate - gain.low, loss.high - loss.estimate)
+    above = hypot(gain.high - gain.estimate, loss.estimate - loss.low)
+    return Interval(net, net - below, net + above)
