@@ -250,6 +250,14 @@ def test_whisper_cpp_tokens_and_segments_join_into_words():
     assert next(transcript.words())[3:6] == (0.1, 0.4, 0.5)
 
 
+def test_a_word_of_several_pieces_is_as_doubtful_as_its_most_doubtful_piece():
+    pieces = {" $1": 0.9, ",2": 0.3, "00": 0.8, " Ash": 0.9}
+    tokens = [{"text": text, "p": sure} for text, sure in pieces.items()]
+    rest = {"text": "worth", "tokens": [{"text": "worth", "p": 0.4}]}
+    words = read({"transcription": [{"text": " $1,200 Ash", "tokens": tokens}, rest]}).words()
+    assert [(word.text, word.confidence) for word in words] == [("$1,200", 0.3), ("Ashworth", 0.4)]
+
+
 def test_rev_ai_punctuation_joins_the_word_that_it_touches():
     assert read(REV_AI).text == 'Say, "<inaudible>"'
 

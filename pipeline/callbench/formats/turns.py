@@ -118,9 +118,9 @@ def with_times(text: str, timed: Sequence[Word]) -> list[Word]:
 
     ours = [_NOT_SPELLING.sub("", text).casefold() for text in texts]
     theirs = [_NOT_SPELLING.sub("", word.text).casefold() for word in timed]
-    spans = list(zip(pairwise(accumulate(map(len, theirs), initial=0)), timed, strict=True))
-    starting = {first: word for (first, end), word in spans if first < end}
-    ending = {end: word for (first, end), word in spans if first < end}
+    spans = list(enumerate(pairwise(accumulate(map(len, theirs), initial=0))))
+    starting = {first: place for place, (first, end) in spans if first < end}
+    ending = {end: place + 1 for place, (first, end) in spans if first < end}
     same: dict[int, int] = {}
     for block in Levenshtein.opcodes("".join(ours), "".join(theirs), score_hint=64):
         if block.tag == "equal":
@@ -130,10 +130,17 @@ def with_times(text: str, timed: Sequence[Word]) -> list[Word]:
     for written, (first, end) in zip(
         texts, pairwise(accumulate(map(len, ours), initial=0)), strict=True
     ):
-        head = starting.get(same.get(first, -1))
-        tail = ending.get(same.get(end - 1, -1) + 1)
-        if first < end and head and tail:
-            words.append(head._replace(text=written, end_s=tail.end_s))
+        head = starting.get(same.get(first, -1), len(timed))
+        tail = ending.get(same.get(end - 1, -1) + 1, 0)
+        if first < end and (pieces := timed[head:tail]):
+            confidence = least_sure(piece.confidence for piece in pieces)
+            end_s = pieces[-1].end_s
+            words.append(pieces[0]._replace(text=written, end_s=end_s, confidence=confidence))
         else:
             words.append(Word(written))
     return words
+
+
+def least_sure(confidences: Iterable[float | None]) -> float | None:
+    """A word of several pieces is as doubtful as its most doubtful piece."""
+    return min((known for known in confidences if known is not None), default=None)

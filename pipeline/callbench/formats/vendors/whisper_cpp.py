@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from callbench.formats.turns import from_words, with_times
+from callbench.formats.turns import from_words, least_sure, with_times
 from callbench.formats.vendors.values import Document, label, number
 from callbench.records import Transcript, Turn, Word
 
@@ -28,10 +28,16 @@ def parse(document: Document) -> Transcript:
         ]
         words = with_times(text, tokens)
         if spaced and turns and text[:1].strip():
-            *before, last = turns[-1].words
-            turns[-1] = replace(turns[-1], words=[*before, last + words.pop(0).text])
+            turns[-1] = _continued(turns[-1], words.pop(0))
         turns += from_words(words, Turn((), None, label(segment.get("speaker")), *_span_s(segment)))
     return Transcript(turns, model=label((document.get("model") or {}).get("type")))
+
+
+def _continued(turn: Turn, piece: Word) -> Turn:
+    *before, last = turn.words
+    sure = turn.word_confidences
+    sure = sure and [*sure[:-1], least_sure([sure[-1], piece.confidence])]
+    return replace(turn, words=[*before, last + piece.text], word_confidences=sure)
 
 
 def _span_s(part: Document) -> tuple[float | None, float | None]:
