@@ -51,7 +51,8 @@ def score_batch(calls: Sequence[CallFiles], rules: Rules) -> dict[str, pa.Table]
     return {name: joined(name, [part[name] for part in parts if name in part]) for name in SCHEMAS}
 
 
-def _hypothesis(file: str | None) -> Transcript:
+def read_hypothesis(file: str | None) -> Transcript:
+    """An engine's transcript. One that is missing is a failure."""
     try:
         return read_transcript(Path(file)) if file else Transcript(failure=NO_TRANSCRIPT)
     except InputError as error:
@@ -74,7 +75,7 @@ def _aligned(calls: Sequence[CallFiles], rules: Rules) -> Iterator[_Aligned]:
         landmarks = find_landmarks(reference)
         digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
         for engine, hypothesis_file in hypotheses.items():
-            hypothesis = prepare(_hypothesis(hypothesis_file), rules)
+            hypothesis = prepare(read_hypothesis(hypothesis_file), rules)
             yield _Aligned(engine, call_id, digest, landmarks, align(reference, hypothesis))
 
 

@@ -1,9 +1,10 @@
 """Polarity flips: errors that leave a statement standing, and turn it round."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from callbench.scoring.alignment import Run
 from callbench.scoring.labels import Labels
 from callbench.scoring.prepared import TOKEN_OF, Prepared
 from callbench.scoring.stack import Stack, among, any_in
@@ -55,6 +56,13 @@ class Polarity(NamedTuple):
     to_negative: int = 0
 
 
+class Flip(NamedTuple):
+    owner: int  # its alignment's place in the stack
+    run: Run
+    to_positive: bool
+    to_negative: bool
+
+
 def count_chances(reference: Prepared) -> Polarity:
     """The reference's chances, with no flips."""
     count = reference.codes.translate(_LABELS).count
@@ -67,22 +75,34 @@ def count_chances(reference: Prepared) -> Polarity:
 
 def count_flips(stack: Stack, chances: Sequence[Polarity]) -> list[Polarity]:
     """For each alignment, given its reference's chances."""
+    found = list(chances)
+    for owner, _, lost, gained in find_flips(stack):
+        negatives, to_positive, positives, to_negative = found[owner]
+        # The chances are the same for every engine, so none can take more than there are.
+        to_negative = min(to_negative + gained, positives)
+        found[owner] = Polarity(negatives, to_positive + lost, positives, to_negative)
+    return found
+
+
+def flipped_runs(stack: Stack) -> list[list[Run]]:
+    """For each alignment, the runs of errors that turn a statement round."""
+    found: list[list[Run]] = [[] for _ in stack.alignments]
+    for flip in find_flips(stack):
+        found[flip.owner].append(flip.run)
+    return found
+
+
+def find_flips(stack: Stack) -> Iterator[Flip]:
     runs = stack.runs.up_to(_MAX_RUN)
     said, heard = (among(s.labels(_LABELS), "NU") for s in (stack.reference, stack.hypothesis))
     negated = any_in(said, runs.ref_start, runs.ref_end)
     negated |= any_in(heard, runs.hyp_start, runs.hyp_end)
-    found = list(chances)
     for owner, a, b, c, d in stack.rows(runs.where(negated)):
-        reference, hypothesis = (
-            stack.alignments[owner].reference,
-            stack.alignments[owner].hypothesis,
-        )
-        negatives, to_positive, positives, to_negative = found[owner]
-        to_positive += _lost(reference, a, b, hypothesis, c, d)
-        to_negative += _lost(hypothesis, c, d, reference, a, b)
-        # The chances are the same for every engine, so none can take more than there are.
-        found[owner] = Polarity(negatives, to_positive, positives, min(to_negative, positives))
-    return found
+        alignment = stack.alignments[owner]
+        lost = _lost(alignment.reference, a, b, alignment.hypothesis, c, d)
+        gained = _lost(alignment.hypothesis, c, d, alignment.reference, a, b)
+        if lost or gained:
+            yield Flip(owner, (a, b, c, d), lost, gained)
 
 
 def _tokens(side: Prepared, start: int, end: int) -> list[str]:

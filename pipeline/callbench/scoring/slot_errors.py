@@ -8,7 +8,7 @@ from itertools import accumulate, compress, count, pairwise, starmap
 from typing import NamedTuple
 
 from callbench.records import Turn
-from callbench.scoring.alignment import Alignment
+from callbench.scoring.alignment import Alignment, Run
 from callbench.scoring.caches import Memo
 from callbench.scoring.keywords import Finder
 from callbench.scoring.labels import Labels
@@ -119,6 +119,31 @@ def slot_faults(
 ) -> Iterable[SlotFault]:
     """The errors that `count_slots` counts, one by one."""
     return _errors(alignment, said, _wrong_values(Stack([alignment]))[0], names)
+
+
+def wrong_slots(
+    stack: Stack, said: Sequence[Sequence[Mention]], names: Finder | None
+) -> list[list[Run]]:
+    """For each alignment, where each error that `count_slots` counts lies on both sides."""
+    return [
+        [
+            _place(fault, alignment)
+            for fault in _errors(alignment, slots, stray, names)
+            if fault.outcome != "other_valid"
+        ]
+        for alignment, slots, stray in zip(
+            stack.alignments, said, _wrong_values(stack), strict=True
+        )
+    ]
+
+
+def _place(fault: SlotFault, alignment: Alignment) -> Run:
+    heard = [slot[:2] for slot in fault.heard]
+    if fault.said:
+        heard.append(alignment.hyp_span(*fault.said[:2]))
+    start, end = min(start for start, _ in heard), max(end for _, end in heard)
+    said = fault.said[:2] if fault.said else alignment.ref_span(start, end)
+    return *said, start, end
 
 
 def _wrong_values(stack: Stack) -> list[list[int]]:
