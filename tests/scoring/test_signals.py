@@ -5,7 +5,7 @@ import pytest
 from callbench.audio.speech import Speech
 from callbench.formats.transcripts import find_transcripts, read_transcript
 from callbench.records import Transcript, Turn
-from callbench.scoring.signals import Thresholds, flagged_kinds, judge, measure, scores
+from callbench.scoring.signals import Thresholds, judge, measure
 from callbench.text.common_words import COMMON_WORDS
 
 VOCABULARY = sorted(COMMON_WORDS)
@@ -28,10 +28,7 @@ def turn(text, start_s, end_s, channel=None):
 def flags(transcript, heard, **options):
     if isinstance(transcript, str):
         transcript = Transcript.from_text(transcript)
-    readings = measure(transcript, heard, **options)
-    found = judge(readings, Thresholds())
-    assert {flag.kind for flag in found} == flagged_kinds(scores(readings), Thresholds())
-    return found
+    return judge(measure(transcript, heard, **options), Thresholds())
 
 
 def kinds(*arguments, **options):

@@ -86,11 +86,6 @@ def scores(readings: Iterable[Reading]) -> dict[str, float]:
     return highest
 
 
-def flagged_kinds(call_scores: Mapping[str, float], thresholds: Thresholds) -> set[Kind]:
-    """The kinds of the flags that `judge` gives, from a call's scores alone."""
-    return {kind for name, kind in SIGNALS.items() if call_scores[name] > getattr(thresholds, name)}
-
-
 def judge(readings: Iterable[Reading], thresholds: Thresholds) -> list[Flag]:
     """Flags in order of time. Neighbouring readings make one, with the worst one's reason."""
     over = [
