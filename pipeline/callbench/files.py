@@ -7,33 +7,44 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from io import FileIO
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from callbench.errors import InputError
+
+if TYPE_CHECKING:
+    from bs4.dammit import UnicodeDammit
 
 # A day of speech with word times, as JSON, is about 30 MB.
 MAX_TEXT_BYTES = 100_000_000
 
 
+@cache
+def _decoder() -> type["UnicodeDammit"]:
+    from bs4.dammit import UnicodeDammit  # slow to import
+
+    return UnicodeDammit
+
+
 def decode(data: bytes) -> str:
     """Text from UTF-8, from UTF-16 or UTF-32 with a byte-order mark, or from Windows-1252."""
-    from bs4.dammit import UnicodeDammit
-
     if not data:  # the library logs a warning for an empty file
         return ""
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return _decoder()(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path | str) -> str:
     """A text file that a user gave us, with its line ends as they were."""
     try:
-        with path.open("rb", buffering=0) as file:
+        with FileIO(path) as file:
             if os.fstat(file.fileno()).st_size > MAX_TEXT_BYTES:
                 raise InputError(
                     f"{path} is over the limit of {MAX_TEXT_BYTES // 10**6} MB for a text file. "
                     "Check that it is the right file."
                 )
-            return decode(file.read())
+            return decode(file.readall())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 

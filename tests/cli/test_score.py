@@ -136,6 +136,7 @@ def test_the_folder_holds_the_words_as_written_and_the_rules(score, tmp_path):
         assert words == (tmp_path / folder / "c07.txt").read_text()
     run = json.loads((tmp_path / "out/scores/run.json").read_text())
     assert (run["rules"]["locale"], run["calls"]["c00"]["cluster"]) == ("en-GB", "1")
+    assert run["sources"]["engines"]["a"] == str(tmp_path.resolve() / "a")
 
 
 def test_no_slow_library_is_imported(score, tmp_path):

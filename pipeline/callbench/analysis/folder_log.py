@@ -33,7 +33,7 @@ def described(
         known = table.column_names[1:]
         raise InputError(f"{log} has no column '{absent[0]}'. {suggestion(absent[0], known)}")
     ids = table["call_id"].to_pylist()
-    match = match_ids(ids, references)
+    match = match_ids(ids, {call_id: call_id for call_id in references})
     if not match.matched:
         raise InputError(
             f"No call in {log} has a reference. Its IDs are {listing(ids, 3)}, and the references "
@@ -49,8 +49,7 @@ def described(
         warnings.append(f"{unscored}, not scored: {listing(match.missing)}.")
         notes.append(f"{unscored}, and so not scored.")
     table = table.take(count_column([at for at, key in enumerate(ids) if key in match.matched]))
-    call_of = {path: call_id for call_id, path in references.items()}
-    scored = [call_of[path] for path in match.matched.values()]
+    scored = list(match.matched.values())
 
     def by_call(values: Sequence[str | None]) -> dict[str, str]:
         return {call_id: value for call_id, value in zip(scored, values, strict=True) if value}

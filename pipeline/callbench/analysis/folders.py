@@ -8,7 +8,7 @@ from callbench import __version__
 from callbench.analysis.study import EngineInfo, Study
 from callbench.errors import InputError, counted, listing
 from callbench.files import write_json
-from callbench.formats.transcripts import SUFFIXES, find_transcripts, find_unreadable, match_ids
+from callbench.formats.folders import SUFFIXES, Contents, Files, contents, match_ids
 from callbench.records import Call
 from callbench.text.rules import NORMALISER_VERSION, Rules
 
@@ -20,6 +20,8 @@ class Folders:
     study: Study
     # For the terminal only, since they name calls and files.
     warnings: Sequence[str]
+    # Where the references, each engine's transcripts and the call log are, for a later review.
+    sources: Mapping[str, object]
 
 
 def gather(
@@ -32,19 +34,21 @@ def gather(
     """Every call with a reference is scored. The log only describes those calls."""
     warnings: list[str] = []
     notes: list[str] = []
-    references = transcripts_in(reference_folder)
+    typed = _contents(reference_folder)
+    references = typed.transcripts
     if not references:
         raise InputError(
             f"{reference_folder} holds no references. Name each <call_id>.<format>, where the "
             f"format is one of {', '.join(SUFFIXES)}."
         )
-    if unreadable := find_unreadable(reference_folder):
+    if unreadable := typed.unreadable:
         warnings.append(
             f"Not scored, being in no format that callbench reads: {listing(unreadable, 5)}."
         )
     hypotheses = {}
     for name, folder in engine_folders.items():
-        found = transcripts_in(folder)
+        written = _contents(folder)
+        found = written.transcripts.texts
         match = match_ids(references, found)
         if not match.matched:
             holds = f"Its IDs are {listing(found, 3)}" if found else "It holds no transcripts"
@@ -53,7 +57,7 @@ def gather(
                 f"references are of {listing(references, 3)}. Name each file <call_id>.<format>."
             )
         if match.missing:
-            _check_readable(folder, match.missing)
+            _check_readable(written, match.missing)
             warnings.append(
                 f"{name}: no transcript of {counted(len(match.missing), 'call')}, counted as "
                 f"failed: {listing(match.missing)}."
@@ -62,7 +66,7 @@ def gather(
             left_out = f"{name}: {counted(len(match.unmatched), 'transcript')} with no reference"
             warnings.append(f"{left_out}, not scored: {listing(match.unmatched)}.")
             notes.append(f"{left_out}, and so not scored.")
-        hypotheses[name] = match.matched
+        hypotheses[name] = Files(match.matched)
     calls = [Call(call_id) for call_id in references]
     study = Study("folders", calls, dict.fromkeys(hypotheses, EngineInfo()), notes=notes)
     if drafter:
@@ -72,19 +76,28 @@ def gather(
         from callbench.analysis.folder_log import described  # slow to import
 
         study = described(study, references, log, strata, warnings)
-    return Folders(references, hypotheses, study, warnings)
+    sources = {
+        "references": str(reference_folder.resolve()),
+        "engines": {name: str(folder.resolve()) for name, folder in engine_folders.items()},
+        "calls": log and str(log.resolve()),
+    }
+    return Folders(references, hypotheses, study, warnings, sources)
 
 
 def transcripts_in(folder: Path) -> dict[str, Path]:
-    found = find_transcripts(folder)
-    if not found and (unreadable := find_unreadable(folder)):
-        raise _unreadable(unreadable)
+    return dict(_contents(folder).transcripts)
+
+
+def _contents(folder: Path) -> Contents:
+    found = contents(folder)
+    if found.unreadable and not found.transcripts:
+        raise _unreadable(found.unreadable)
     return found
 
 
-def _check_readable(folder: Path, missing: Sequence[str]) -> None:
+def _check_readable(written: Contents, missing: Sequence[str]) -> None:
     """A transcript that we cannot read is no failure of the engine's."""
-    unreadable = {path.stem: path for path in find_unreadable(folder)}
+    unreadable = {path.stem: path for path in written.unreadable}
     if files := match_ids(missing, unreadable).matched:
         raise _unreadable(list(files.values()))
 
@@ -95,8 +108,9 @@ def _unreadable(files: Sequence[Path]) -> InputError:
     )
 
 
-def write_run(study: Study, rules: Rules, folder: Path) -> None:
+def write_run(folders: Folders, rules: Rules, folder: Path) -> None:
     """The rules and the description of the calls, which the score tables do not hold."""
+    study = folders.study
     described = [call for call in study.calls if call.strata or call.cluster]
     run = {
         "version": __version__,
@@ -106,5 +120,6 @@ def write_run(study: Study, rules: Rules, folder: Path) -> None:
         "drafted_by": study.declared_drafter,
         "calls": {c.call_id: {"strata": c.strata, "cluster": c.cluster} for c in described},
         "breakdowns": study.breakdowns,
+        "sources": folders.sources,
     }
     write_json(folder / "run.json", run)

@@ -18,7 +18,7 @@ from callbench.formats.folders import Match, find_transcripts, find_unreadable, 
 @dataclass(frozen=True, slots=True)
 class Pairing:
     recordings: Mapping[str, str]
-    match: Match
+    match: Match[Path]
 
     def pairs(self, call_ids: Iterable[str] | None = None) -> Iterator[Pair]:
         for call_id in self.recordings if call_ids is None else call_ids:

@@ -105,7 +105,7 @@ def score(
             load_templates()
             with saving(parts, out / "scores") as scores:
                 bakeoff = build_bakeoff(scores, folders.study, rules)
-        write_run(folders.study, rules, out / "scores")
+        write_run(folders, rules, out / "scores")
         write_report(bakeoff, out)
     print(summary(bakeoff))
     print(f"\nReport: {out / 'bakeoff.html'}")

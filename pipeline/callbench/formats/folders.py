@@ -3,9 +3,11 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import Generic, TypeVar
 from unicodedata import normalize
 from urllib.parse import quote, unquote
 
@@ -24,58 +26,97 @@ _STRAY_STARTS = (".", "~$")
 _STRAY_NAMES = {"readme", "license", "licence"}
 
 
-def find_transcripts(folder: Path) -> dict[str, Path]:
-    """The files named `<call_id>.<format>` in a folder, in order of call ID."""
-    found: dict[str, Path] = {}
-    for call_id, suffix, name in _files(folder):
-        if suffix not in SUFFIXES:
+File = TypeVar("File")
+
+
+class Files(Mapping[str, Path]):
+    """Files by call ID. They are kept as text, since a `Path` takes as long to make as a short
+    transcript takes to read."""
+
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self.texts = texts
+
+    @classmethod
+    def of(cls, files: Mapping[str, Path]) -> "Files":
+        return files if isinstance(files, Files) else cls({k: str(v) for k, v in files.items()})
+
+    def __getitem__(self, call_id: str) -> Path:
+        return Path(self.texts[call_id])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.texts)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    transcripts: Files  # in order of call ID
+    # Files that look like a call's only transcript, in a format that we cannot read.
+    unreadable: list[Path]
+
+
+def contents(folder: Path) -> Contents:
+    """The files named `<call_id>.<format>` in a folder."""
+    within = os.path.join(folder, "")  # noqa: PTH118
+    found: dict[str, str] = {}
+    others: list[tuple[str, str]] = []
+    for name in _names(folder):
+        if not (parts := name_parts(name)):
             continue
-        if call_id in found:
+        call_id, suffix = parts
+        if suffix not in SUFFIXES:
+            others += [(call_id, name)] if _UNREADABLE.fullmatch(suffix) else []
+        elif call_id in found:
             raise InputError(
-                f"{folder} has two transcripts of call {call_id}: {found[call_id].name} and "
+                f"{folder} has two transcripts of call {call_id}: {Path(found[call_id]).name} and "
                 f"{name}. Keep one, and move the other out of the folder. Of the several formats "
                 "that Whisper writes for a call, keep the .json."
             )
-        found[call_id] = folder / name
-    return found
+        else:
+            found[call_id] = within + name
+    if (order := sorted(found)) != list(found):
+        found = {call_id: found[call_id] for call_id in order}
+    unreadable = [folder / name for call_id, name in sorted(others) if call_id not in found]
+    return Contents(Files(found), unreadable)
+
+
+def find_transcripts(folder: Path) -> dict[str, Path]:
+    return dict(contents(folder).transcripts)
 
 
 def find_unreadable(folder: Path) -> list[Path]:
-    """Files that look like a call's only transcript, in a format that we cannot read."""
-    files = _files(folder)
-    readable = {call_id for call_id, suffix, _ in files if suffix in SUFFIXES}
-    return [
-        folder / name
-        for call_id, suffix, name in files
-        if call_id not in readable and _UNREADABLE.fullmatch(suffix)
-    ]
+    return contents(folder).unreadable
 
 
-def _files(folder: Path) -> list[tuple[str, str, str]]:
-    """The call ID, lower-case suffix and name of each file that is not a stray."""
+def _names(folder: Path) -> list[str]:
     try:
         with os.scandir(folder) as entries:
-            names = [entry.name for entry in entries if not entry.is_dir()]
+            return sorted([entry.name for entry in entries if not entry.is_dir()])
     except OSError as error:
         raise InputError(
             f"Cannot read the folder {folder}: {error.strerror}. "
             "Give a folder of transcripts named <call_id>.<format>."
         ) from error
-    return sorted((*parts, name) for name in names if (parts := name_parts(name)))
 
 
 def name_parts(name: str) -> tuple[str, str] | None:
     """A file name's call ID and lower-case suffix. None for a stray or a recording."""
-    stem, _, suffix = name.rpartition(".")
-    stray = name.startswith(_STRAY_STARTS) or stem.lower() in _STRAY_NAMES
-    if not stem or stray or _AUDIO_SUFFIX.fullmatch(f".{suffix}"):
+    stem, _, ending = name.rpartition(".")
+    if not stem or name.startswith(_STRAY_STARTS) or stem.lower() in _STRAY_NAMES:
         return None
-    return normalize("NFC", stem), "." + suffix.lower()
+    return (normalize("NFC", stem), suffix) if (suffix := _unless_audio(ending)) else None
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
-    matched: dict[str, Path]  # by call ID as it was asked for, in that order
+@lru_cache(maxsize=64)
+def _unless_audio(ending: str) -> str | None:
+    return None if _AUDIO_SUFFIX.fullmatch(f".{ending}") else f".{ending.lower()}"
+
+
+@dataclass(frozen=True)
+class Match(Generic[File]):
+    matched: dict[str, File]  # by call ID as it was asked for, in that order
     missing: list[str]  # calls with no file
     unmatched: list[str]  # the folder's IDs that belong to no call
 
@@ -98,12 +139,14 @@ _SPELLINGS: tuple[Callable[[str], str], ...] = (
 )
 
 
-def match_ids(wanted: Iterable[str], found: Mapping[str, Path]) -> Match:
+def match_ids(wanted: Iterable[str], found: Mapping[str, File]) -> Match[File]:
     """Pair calls with the files from `find_transcripts`.
 
     Percent-encoding, a leftover audio suffix, letter case and leading zeros are overlooked, but
     only where exactly one call and exactly one file then share a spelling.
     """
+    if (wanted := list(wanted)) == list(found):
+        return Match(dict(found), [], [])
     calls = dict.fromkeys(wanted)
     pairs = {call_id: call_id for call_id in calls if call_id in found}
     for call_id in calls.keys() - pairs.keys():

@@ -9,7 +9,7 @@ from callbench.formats.speakers import Label, candidates, find_labels, split_inl
 from callbench.records import Transcript, Turn
 
 # A single line with none of these has neither a label nor a timestamp.
-_MARKS = (":", "：", "\n", "[", "(", "<", "*", "\t", ">")
+_MARKS = re.compile(r"[:：\n\[(<*\t>]")
 _WIDE_GAP = re.compile(r"\s{2,}")
 _LEADING_STAMP = re.compile(
     rf"[*_]{{0,2}}((?>{STAMP.pattern}))(?! ?[AaPp]\.?[Mm]\b)[*_]{{0,2}}(?: ?[-–—|:](?!\S))?\s*"
@@ -37,7 +37,7 @@ _FOOTER = re.compile(
 
 def parse(text: str, source: str) -> Transcript:
     text = text.strip()
-    if not any(map(text.__contains__, _MARKS)):
+    if not _MARKS.search(text):
         return Transcript.from_text(text)
     rows = _without_cover(text.replace("\xa0", " ")).splitlines()
     lines = [_WIDE_GAP.sub("  ", line) for line in map(str.strip, rows) if line]

@@ -48,15 +48,15 @@ _SIGNATURES = re.compile(
 )
 
 
-def read_transcript(path: Path) -> Transcript:
+def read_transcript(path: Path | str) -> Transcript:
     """A transcript file, in the format that its suffix names."""
     return parse_transcript(*read_source(path), str(path))
 
 
-def read_source(path: Path) -> tuple[str, str]:
+def read_source(path: Path | str) -> tuple[str, str]:
     """A transcript file's text and the suffix of that text's format, for `parse_transcript`."""
-    suffix = path.suffix.lower()
-    return (read_docx(path), ".txt") if suffix == ".docx" else (read_text(path), suffix)
+    suffix = "." + str(path).rpartition(".")[2].lower()
+    return (read_docx(Path(path)), ".txt") if suffix == ".docx" else (read_text(path), suffix)
 
 
 def parse_transcript(text: str, suffix: str, source: str) -> Transcript:
