@@ -3,14 +3,32 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from callbench.config.quarterly import Quarter
 from callbench.config.settings import Settings, load_settings
 from callbench.errors import InputError
+from callbench.files import read_text
+
+# Marks the folder in which a quarter runs the stages, and holds the way back to its workspace.
+WAY_BACK = "workspace.txt"
 
 
 @dataclass(frozen=True)
 class Workspace:
-    root: Path
+    root: Path  # where the paths in the settings start
     settings: Settings
+    # For a quarter: the folder that holds its sample and outputs, apart from the bake-off's.
+    own: Path | None = None
+    # The only calls of the log that may be sampled.
+    quarter: Quarter | None = None
+
+    @property
+    def folder(self) -> Path:
+        return self.own or self.root
+
+    @property
+    def option(self) -> str:
+        """What a command needs in order to work on this sample."""
+        return f" --quarter {self.quarter}" if self.quarter else ""
 
     def resolve(self, path: str) -> Path:
         """A path from the settings."""
@@ -31,12 +49,17 @@ class Workspace:
     @property
     def annotations(self) -> Path:
         """Drafts, and every version of people's work on them."""
-        return self.root / "data" / "annotations"
+        return (self.own or self.root / "data") / "annotations"
 
     @property
     def holdout(self) -> Path:
         """The manifest's revisions, the ledger and the sampled audio."""
-        return self.root / "data" / "holdout"
+        return self.own / "sample" if self.own else self.root / "data" / "holdout"
+
+    @property
+    def quarters(self) -> Path:
+        """A folder for each quarter, named for it."""
+        return self.root / "data" / "quarters"
 
     @property
     def store(self) -> Path:
@@ -45,16 +68,16 @@ class Workspace:
 
     @property
     def archive(self) -> Path:
-        return self.root / "archive"
+        return self.folder / "archive"
 
     @property
     def work(self) -> Path:
         """Stage outputs, all of which can be made again."""
-        return self.root / "work"
+        return self.folder / "work"
 
     @property
     def reports(self) -> Path:
-        return self.root / "reports"
+        return self.folder / "reports"
 
     def suite(self, name: str) -> Path:
         return self.root / "expectations" / f"{name}.json"
@@ -64,7 +87,10 @@ def find_workspace(start: Path = Path()) -> Workspace | None:
     """The workspace that holds `start`, if any does."""
     for root in (start, *start.resolve().parents):
         if (root / "params.yaml").is_file():
-            return Workspace(root, load_settings(root / "params.yaml"))
+            settings = load_settings(root / "params.yaml")
+            if (root / WAY_BACK).is_file():
+                return Workspace(Path(read_text(root / WAY_BACK)), settings, own=root)
+            return Workspace(root, settings)
     return None
 
 

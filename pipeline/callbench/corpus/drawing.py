@@ -1,7 +1,7 @@
 """Drawing calls from the log: a whole new sample, or more for one that is frozen."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -10,6 +10,7 @@ from callbench.config.sample import Diagnostic, Sample
 from callbench.config.workspace import Workspace
 from callbench.console import progress, say
 from callbench.corpus.manifest import Manifest, SampledCall, today
+from callbench.corpus.periods import NoCallsError, sampled_elsewhere
 from callbench.corpus.population import Candidate, Population, read_population
 from callbench.corpus.recordings import UnreadableError, copy_in, locate
 from callbench.corpus.sampling import CellKey, allocate, split
@@ -31,6 +32,8 @@ class _Intake:
     taken: set[str]
     # Callers and recordings that belong to another part of the sample.
     barred: set[str] = field(default_factory=set)
+    # Recordings in other samples.
+    heard: frozenset[str] = frozenset()
     unreadable: list[str] = field(default_factory=list)
 
     def admit(self, candidates: Iterable[Candidate], part: Part) -> Iterator[SampledCall]:
@@ -47,7 +50,7 @@ class _Intake:
                     return
                 continue
             run = 0
-            if sha256 in self.barred:
+            if sha256 in self.barred or sha256 in self.heard:
                 (self.folder / audio).unlink()
                 continue
             self.taken.add(call.call_id)
@@ -102,18 +105,45 @@ def draw(workspace: Workspace, dropped: Sequence[str] = (), seen: Sequence[str] 
             "sample. Check `sample.exclude` and `sample.diagnostic` in params.yaml."
         )
     shares, size = _shares(sample, traffic), min(sample.size, sum(traffic.values()))
-    wanted = allocate(size, shares, sample.min_per_cell)
     intake = _Intake(population, workspace.holdout, set(dropped))
     calls = intake.fill(allocate(size, shares, sample.min_per_cell, traffic), "holdout", seen)
     if not calls:
-        raise InputError(
-            f"{population.path}: none of the sampled calls has readable audio. Paths in the log "
-            "are relative to the log's own folder.\n" + "\n".join(intake.unreadable[:3])
-        )
-    calls = split(calls, sample.holdout, sample.seed)
-    sampled = Counter(call.cell for call in calls)
+        raise _unreadable(intake)
+    calls = split(calls, sample.holdout, sample.seed) + intake.diagnostic(sample.diagnostic)
+    manifest = _manifest(intake, sample, calls)
+    return manifest.model_copy(update={"dropped": tuple(dropped), "seen": tuple(seen)})
+
+
+def draw_fresh(
+    workspace: Workspace, frozen: Manifest, size: int, check: Callable[[Population], None]
+) -> Manifest:
+    """A quarter's sample, in the strata of the bake-off's. `check` may refuse the log first."""
+    sample = frozen.sample.model_copy(update={"size": size, "holdout": 1.0, "diagnostic": None})
+    intake = _reopen(workspace, frozen)
+    check(intake.population)
+    traffic = {cell: len(rows) for cell, rows in intake.population.rows.items()}
+    calls = _add_up_to(size, intake, frozen.model_copy(update={"calls": ()}), traffic)
+    if not calls and intake.unreadable:
+        raise _unreadable(intake)
+    if not calls:
+        raise NoCallsError("Every call of this quarter is excluded, or is in an earlier sample.")
+    return _manifest(intake, sample, calls)
+
+
+def _unreadable(intake: _Intake) -> InputError:
+    return InputError(
+        f"{intake.population.path}: none of the sampled calls has readable audio. Paths in the log "
+        "are relative to the log's own folder.\n" + "\n".join(intake.unreadable[:3])
+    )
+
+
+def _manifest(intake: _Intake, sample: Sample, calls: list[SampledCall]) -> Manifest:
+    population = intake.population
+    traffic = {cell: len(rows) for cell, rows in population.rows.items()}
+    size = min(sample.size, sum(traffic.values()))
+    wanted = allocate(size, _shares(sample, traffic), sample.min_per_cell)
+    sampled = Counter(call.cell for call in calls if call.part != "diagnostic")
     names = [stratum.label for stratum in sample.strata]
-    calls += intake.diagnostic(sample.diagnostic)
     intake.report()
     calls.sort(key=lambda call: call.call_id)
     return Manifest(
@@ -128,8 +158,6 @@ def draw(workspace: Workspace, dropped: Sequence[str] = (), seen: Sequence[str] 
         calls=tuple(calls),
         left_out=population.left_out | {"unreadable": len(intake.unreadable)},
         lookalikes=population.lookalikes([call.call_id for call in calls]),
-        dropped=tuple(dropped),
-        seen=tuple(seen),
     )
 
 
@@ -147,7 +175,10 @@ def _reopen(workspace: Workspace, manifest: Manifest) -> _Intake:
         rows={frozen.get(_folded(cell), cell): rows for cell, rows in population.rows.items()},
     )
     taken = {call.call_id for call in manifest.calls}.union(manifest.dropped)
-    return _Intake(population, workspace.holdout, taken)
+    others = sampled_elsewhere(workspace) if workspace.quarter else []
+    taken.update(call.call_id for call in others)
+    heard = frozenset(call.audio_sha256 for call in others)
+    return _Intake(population, workspace.holdout, taken, heard=heard)
 
 
 def _folded(cell: CellKey) -> CellKey:
@@ -186,8 +217,15 @@ def _with(manifest: Manifest, intake: _Intake, added: Sequence[SampledCall]) -> 
 def extended(workspace: Workspace, manifest: Manifest, count: int) -> Manifest:
     """Up to `count` more holdout calls, keeping to the frozen shares of traffic."""
     intake = _reopen(workspace, manifest)
+    traffic = {cell.key: cell.traffic for cell in manifest.cells}
+    return _with(manifest, intake, _add_up_to(count, intake, manifest, traffic))
+
+
+def _add_up_to(
+    count: int, intake: _Intake, manifest: Manifest, traffic: dict[CellKey, int]
+) -> list[SampledCall]:
     sample = manifest.sample
-    shares = _shares(sample, {cell.key: cell.traffic for cell in manifest.cells})
+    shares = _shares(sample, traffic)
     held = Counter(call.cell for call in manifest.part("holdout"))
     room = {cell: len(rows) for cell, rows in intake.population.rows.items()}
     added: list[SampledCall] = []
@@ -198,7 +236,7 @@ def extended(workspace: Workspace, manifest: Manifest, count: int) -> Manifest:
         room |= dict.fromkeys(quotas - got, 0)
         held += got
         added += calls
-    return _with(manifest, intake, added)
+    return added
 
 
 def replaced(workspace: Workspace, manifest: Manifest, call_ids: Sequence[str]) -> Manifest:

@@ -47,6 +47,6 @@ def require_none_excluded(workspace: Workspace, manifest: Manifest, hashes: Hash
         raise InputError(
             f"By `sample.exclude`, {workspace.call_log} now excludes "
             f"{counted(len(excluded), 'sampled call')}: {listing(excluded)}. To replace each from "
-            'its own cell, run `callbench holdout amend --reason "..."`.'
+            f'its own cell, run `callbench holdout amend{workspace.option} --reason "..."`.'
         )
     write_text(passed, state)

@@ -33,7 +33,7 @@ def find_holdout(workspace: Workspace) -> Manifest | None:
 
 
 def _was_drawn(workspace: Workspace) -> bool:
-    lock = workspace.root / "dvc.lock"
+    lock = workspace.folder / "dvc.lock"
     in_lock = lock.exists() and b"\n  sample:" in lock.read_bytes()
     return in_lock or (workspace.holdout / "ledger").exists()
 
@@ -45,6 +45,8 @@ def open_holdout(workspace: Workspace) -> Manifest:
 
 
 def ensure_drawn(workspace: Workspace) -> Manifest:
+    if workspace.own:  # only the flow draws a quarter's sample
+        return open_holdout(workspace)
     manifest = find_holdout(workspace)
     if manifest and manifest.sample.diagnostic == workspace.settings.sample.diagnostic:
         return manifest

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Literal
@@ -114,8 +114,15 @@ def today() -> str:
 def load_manifest(folder: Path) -> Manifest | None:
     """The latest revision, or None where nothing has been drawn."""
     path = max(folder.glob(REVISIONS), default=None)
-    if path is None:
-        return None
+    return _read(path) if path else None
+
+
+def revisions(folder: Path) -> Iterator[Manifest]:
+    """Oldest first."""
+    return map(_read, sorted(folder.glob(REVISIONS)))
+
+
+def _read(path: Path) -> Manifest:
     try:
         document = json.loads(read_text(path))
         if document["version"] > FORMAT_VERSION:

@@ -1,6 +1,5 @@
 """Look-ups in the record of human work. They write nothing, and are light enough for `watch`."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from math import ceil
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from callbench.config.workspace import Workspace
 from callbench.corpus.annotations import Draft, kept_file, latest
-from callbench.corpus.manifest import REVISIONS, Manifest, SampledCall
+from callbench.corpus.manifest import Manifest, SampledCall, revisions
 from callbench.corpus.references import sampled_files
 from callbench.corpus.sampling import allocate
 from callbench.errors import InputError, suggestion
@@ -40,17 +39,9 @@ def double_pass_calls(workspace: Workspace, manifest: Manifest) -> list[str]:
 
 def _revisions(workspace: Workspace, manifest: Manifest) -> Iterator[list[SampledCall]]:
     """This holdout's calls at each revision, oldest first."""
-    for path in sorted(workspace.holdout.glob(REVISIONS)):
-        try:
-            document = json.loads(path.read_bytes())
-            ours = document["holdout_id"] == manifest.holdout_id
-            if ours and document["revision"] < manifest.revision:
-                yield [SampledCall.model_validate(call) for call in document["calls"]]
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(
-                f"{path} has been edited or damaged. Put the original back, or delete the file "
-                "to have it restored from the archive."
-            ) from error
+    for earlier in revisions(workspace.holdout):
+        if earlier.holdout_id == manifest.holdout_id and earlier.revision < manifest.revision:
+            yield list(earlier.calls)
     yield list(manifest.calls)
 
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from callbench.config.sample import Mark, Sample
 from callbench.config.workspace import Workspace
 from callbench.console import say
 from callbench.corpus.checks import check, suite_columns
+from callbench.corpus.periods import of_quarter
 from callbench.corpus.sampling import CellKey
 from callbench.corpus.strata import assign_cells, marked, top_values
 from callbench.errors import InputError, listing
@@ -52,6 +54,8 @@ class Population:
     diagnostic_rows: Rows
     top_values: dict[str, list[str]]
     left_out: dict[str, int]
+    # The day of the log's last call, where that falls short of the end of the wanted quarter.
+    stops_on: date | None = None
 
     def offer(
         self, rows: Rows, count: int, last_resort: Collection[str] = ()
@@ -110,7 +114,11 @@ def read_population(
         workspace.settings.call_log,
         columns=dict.fromkeys(of.column for of in (*sample.strata, *marks)),
         optional=["synthetic", *sorted(suite_columns(suite))],
+        zone=workspace.settings.quarterly.zone if workspace.quarter else None,
     )
+    undated, stops_on = {}, None
+    if workspace.quarter:
+        log, undated["undated"], stops_on = of_quarter(log, workspace, workspace.quarter)
     check(log, suite, str(path))
 
     excluded = np.zeros(len(log), bool)
@@ -144,7 +152,8 @@ def read_population(
         {cell: rows for cell, rows in zip(cells, by_cell, strict=True) if len(rows)},
         order[diagnostic[order]],
         tops,
-        {"excluded": int(excluded.sum()), "diagnostic": int(diagnostic.sum())},
+        {"excluded": int(excluded.sum()), "diagnostic": int(diagnostic.sum()), **undated},
+        stops_on,
     )
 
 

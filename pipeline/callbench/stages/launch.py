@@ -4,14 +4,18 @@ import os
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 
 def run_dvc(
-    root: Path, arguments: Sequence[str], *, capture: bool = False
+    root: Path,
+    arguments: Sequence[str],
+    *,
+    capture: bool = False,
+    on_line: Callable[[str], object] = str,
 ) -> subprocess.CompletedProcess[str]:
-    """With `capture`, all that it prints is in the result's `stdout`."""
+    """With `capture`, each line that it prints goes to `on_line` and into the result's `stdout`."""
     # Stages call `callbench`, which must be this one.
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
     with subprocess.Popen(
@@ -24,9 +28,13 @@ def run_dvc(
         text=True,
         errors="replace",
     ) as dvc:
+        printed = []
         try:
-            printed, _ = dvc.communicate()
+            for line in dvc.stdout or ():
+                on_line(line.rstrip())
+                printed.append(line)
+            dvc.wait()
         except KeyboardInterrupt:
             dvc.communicate()  # it was interrupted too, and is saving what has been paid for
             raise
-    return subprocess.CompletedProcess(dvc.args, dvc.returncode, printed)
+    return subprocess.CompletedProcess(dvc.args, dvc.returncode, "".join(printed))

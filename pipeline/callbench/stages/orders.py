@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from callbench.agents.capture.cases import Clip as IdClip
+from callbench.agents.capture.plan import capture_requests, clip_length
 from callbench.config.engines import FilesEngine, RemoteEngine
 from callbench.corpus.manifest import SampledCall
 from callbench.engines.adapter import Adapter
@@ -14,7 +16,8 @@ from callbench.store.transcripts import Request, open_store
 from callbench.stress.clips import CLASSES, Clip
 from callbench.stress.plan import rounds
 
-Unsent = Mapping[str, tuple[Adapter, Sequence[SampledCall | Clip]]]
+Audio = SampledCall | Clip | IdClip
+Unsent = Mapping[str, tuple[Adapter, Sequence[Audio]]]
 
 _APPROVE = "To allow that, add `approved: {value}` to engines.{name} in params.yaml."
 
@@ -80,8 +83,9 @@ def unsent(now: Context) -> Unsent:
     seen: set[str] = set()
     for name, entry in now.workspace.settings.engines.items():
         if isinstance(entry, RemoteEngine):
-            wanted: list[tuple[SampledCall | Clip, Request]] = [*requests(now, name).items()]
+            wanted: list[tuple[Audio, Request]] = [*requests(now, name).items()]
             wanted += probe_requests(now, name)
+            wanted += capture_requests(now.workspace, name, now.hashes)
             store.sync(request for _, request in wanted if not store.has(request))
             calls = {r.stem: c for c, r in wanted if not (store.has(r) or r.stem in seen)}
             seen |= calls.keys()
@@ -104,6 +108,11 @@ def guard(now: Context) -> None:
 
 
 def check_cost(now: Context, found: Unsent) -> None:
+    setting = "`budget_usd` in params.yaml"
+    check_budget(with_lengths(now, found), now.workspace.settings.budget_usd, setting)
+
+
+def with_lengths(now: Context, found: Unsent) -> dict[str, tuple[Adapter, list[Length]]]:
     from callbench.stages.audio import read_facts
 
     measured = (now.workspace.work / "audio.parquet").exists()
@@ -112,7 +121,9 @@ def check_cost(now: Context, found: Unsent) -> None:
         for call_id, facts in (read_facts(now.workspace) if measured else {}).items()
     }
 
-    def length(call: SampledCall | Clip) -> Length:
+    def length(call: Audio) -> Length:
+        if isinstance(call, IdClip):
+            return clip_length(call)
         if isinstance(call, Clip):
             return _clip_length(call)
         if call.call_id not in channels:
@@ -121,8 +132,7 @@ def check_cost(now: Context, found: Unsent) -> None:
             channels[call.call_id] = len(streams(now.workspace.holdout / call.audio, None))
         return Length(call.duration_s, channels[call.call_id])
 
-    orders = {name: (adapter, list(map(length, calls))) for name, (adapter, calls) in found.items()}
-    check_budget(orders, now.workspace.settings.budget_usd, "`budget_usd` in params.yaml")
+    return {name: (adapter, list(map(length, calls))) for name, (adapter, calls) in found.items()}
 
 
 def _clip_length(clip: Clip) -> Length:

@@ -9,7 +9,8 @@ from callbench.files import write_text
 
 def run(workspace: Workspace) -> None:
     manifest = ensure_drawn(workspace)
-    say(describe(manifest))
-    if ignored := ignored_settings(manifest, workspace.settings.sample):
-        say(ignored)
+    if not workspace.own:  # a quarter's calls were drawn before its stages began
+        say(describe(manifest))
+        if ignored := ignored_settings(manifest, workspace.settings.sample):
+            say(ignored)
     write_text(workspace.work / "sample.txt", f"{manifest.holdout_id}\n")

@@ -25,7 +25,7 @@ SCHEMAS = {
         | {"header_duration_s": _NUMBER, "overlap_s": _NUMBER, "duplicated_channels": _FLAG}
         | {"channel": _COUNT, "band": _TEXT, "bandwidth_hz": _NUMBER, "upsampled": _FLAG}
         | {"level_dbfs": _NUMBER, "clipped_share": _NUMBER, "speech_s": _NUMBER}
-        | {"spectrum_db": pa.list_(_NUMBER)}
+        | {"noise_dbfs": _NUMBER, "spectrum_db": pa.list_(_NUMBER)}
     ),
     # An index into the transcript store.
     "transcripts": pa.schema(

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from callbench.arrays import blanked, content, from_numpy, texts, to_numpy, whole
 from callbench.errors import InputError
 from callbench.formats.call_log.cells import MISSING, matches, quoted, refuse
-from callbench.formats.call_log.spelled_dates import ORDERS, readings
+from callbench.formats.call_log.spelled_dates import ORDERS, names_zone, readings
 
 TIMESTAMP = pa.timestamp("s")
 _SETTING = "call_log.date_order in params.yaml"
@@ -49,34 +49,38 @@ class Unsettled:
     codes: NDArray[np.int32]  # each row's hour
     seconds: NDArray[np.int64]
     blank: pa.Array
+    in_utc: NDArray[np.bool_]  # for each row
 
 
 def timestamps(
-    parts: Sequence[pa.Array | Unsettled], order: str | None, path: Path
+    parts: Sequence[pa.Array | Unsettled], order: str | None, path: Path, zone: str | None
 ) -> pa.ChunkedArray:
-    """All blocks' dates, to the second: in UTC where a zone is given, else as on the wall clock."""
+    """All blocks' dates, to the second.
+
+    Those that name a zone are taken to the clocks of `zone`, or to UTC. The rest stay as written.
+    """
     chosen = _settle([part for part in parts if isinstance(part, Unsettled)], order, path)
-    arrays = [_finish(part, chosen) if isinstance(part, Unsettled) else part for part in parts]
-    return pa.chunked_array(arrays, TIMESTAMP)
+    return pa.chunked_array([_finish(part, chosen, zone) for part in parts], TIMESTAMP)
 
 
 def read_dates(block: pa.Table, path: Path) -> pa.Array | Unsettled:
     """`started_at` of one block of rows, as far as it can be read without the others."""
     column = whole(block["started_at"])
     if pa.types.is_timestamp(column.type):
-        return column.cast(TIMESTAMP, safe=False)
+        return column.cast(pa.timestamp("s", column.type.tz), safe=False)
     for iso in (pa.timestamp("us", "UTC"), pa.timestamp("us")):
         try:
             column[:100].cast(iso)  # a cast that fails still goes through every value
-            return column.cast(iso).cast(TIMESTAMP, safe=False)
+            return column.cast(iso).cast(pa.timestamp("s", iso.tz), safe=False)
         except pa.ArrowInvalid:
             continue
 
     column = blanked(column, matches(column, MISSING + r"|0|0000-00-00[ T0:]*"))
     blank = column.is_null()
     seconds = np.zeros(len(column), np.int64)
+    in_utc = np.zeros(len(column), bool)
     if pc.invert(pc.match_substring(column, ":")).true_count:
-        column, seconds = _counted(column)
+        column, seconds, in_utc = _counted(column)
         if column.null_count < len(column):
             for pattern, respelling in _RESPELLINGS:
                 column = pc.replace_substring_regex(column, pattern, respelling)
@@ -89,26 +93,27 @@ def read_dates(block: pa.Table, path: Path) -> pa.Array | Unsettled:
 
     encoded = column.dictionary_encode("encode")
     codes = to_numpy(encoded.indices)
-    hours = [
-        dict.fromkeys(ORDERS, 0) if hour is None else readings(hour)
-        for hour in encoded.dictionary.to_pylist()
-    ]
+    spelled = encoded.dictionary.to_pylist()
+    hours = [dict.fromkeys(ORDERS, 0) if hour is None else readings(hour) for hour in spelled]
+    in_utc |= np.array([hour is not None and names_zone(hour) for hour in spelled], bool)[codes]
     unread = from_numpy(np.array([not hour for hour in hours])[codes])
     remedy = "Write it with its day, like 2027-03-31 14:05, or leave it blank."
     refuse(block, "started_at", unread, path, "is not a date", remedy)
     firsts = from_numpy(np.unique(codes, return_index=True)[1])
-    return Unsettled(hours, block.select(["row", "started_at"]).take(firsts), codes, seconds, blank)
+    examples = block.select(["row", "started_at"]).take(firsts)
+    return Unsettled(hours, examples, codes, seconds, blank, in_utc)
 
 
-def _counted(column: pa.Array) -> tuple[pa.Array, NDArray[np.int64]]:
-    """Takes out the values that count time since an epoch, and gives them as seconds."""
+def _counted(column: pa.Array) -> tuple[pa.Array, NDArray[np.int64], NDArray[np.bool_]]:
+    """Takes out counts of time since an epoch. Gives their seconds, and which are in UTC."""
     numeric = blanked(column, pc.invert(matches(column, r"\d+([.,]\d+)?(e\+\d+)?")))
     counts = to_numpy(pc.replace_substring(numeric, ",", ".").cast(pa.float64()))
     seconds = np.zeros(len(column), np.int64)
     for low, high, unit_s, at_1970 in _COUNTS:
         within = (low <= counts) & (counts < high)
         seconds[within] = np.round((counts[within] - at_1970) * unit_s, 3)
-    return blanked(column, from_numpy(seconds > 0)), seconds
+    unix = (seconds > 0) & (counts >= _COUNTS[1][0])
+    return blanked(column, from_numpy(seconds > 0)), seconds, unix
 
 
 def _settle(blocks: list[Unsettled], order: str | None, path: Path) -> str:
@@ -169,6 +174,18 @@ def _half_swapped(hours: Sequence[dict[str, int]], order: str) -> bool:
     return len({day.month for day in days}) >= _SWAPPED_MONTHS and bool(gain_s > 0)
 
 
-def _finish(block: Unsettled, order: str) -> pa.Array:
+def _finish(block: pa.Array | Unsettled, order: str, zone: str | None) -> pa.Array:
+    if not isinstance(block, Unsettled):
+        written = block.cast(TIMESTAMP)
+        return _on_clocks(written, zone) if zone and block.type.tz else written
     hours = np.array([hour[order] for hour in block.hours], np.int64)
-    return blanked(from_numpy(hours[block.codes] + block.seconds).cast(TIMESTAMP), block.blank)
+    written = blanked(from_numpy(hours[block.codes] + block.seconds).cast(TIMESTAMP), block.blank)
+    if zone and block.in_utc.any():
+        return pc.if_else(from_numpy(block.in_utc), _on_clocks(written, zone), written)
+    return written
+
+
+def _on_clocks(utc: pa.Array, zone: str) -> pa.Array:
+    """By pandas, since Arrow needs a zone database that Windows and slim containers lack."""
+    local = utc.to_pandas().dt.tz_localize("UTC").dt.tz_convert(zone).dt.tz_localize(None)
+    return pa.array(local, TIMESTAMP)

@@ -34,6 +34,7 @@ def read_call_log(
     optional: Collection[str] = (),
     need_audio: bool = True,
     with_dates: bool = True,
+    zone: str | None = None,
 ) -> pa.Table:
     """A row for each call, in the file's order, with IDs that are never blank or repeated.
 
@@ -41,12 +42,13 @@ def read_call_log(
     and `caller_id`, where the log has them; then `columns` (None for all) and whichever of
     `optional` exist, spelled as asked. `started_at` is a timestamp and the rest are text.
     Unless `with_dates`, it is left out unread, so that no date can stop work that needs none.
+    A time that names its zone is taken to the clocks of `zone`, by default UTC.
     """
     layout = layout or CallLog()
     wanted = Wanted(layout.columns, columns, optional, need_audio)
     try:
         jobs, typed = _open(path, wanted, layout.sheet)
-        table = _gather(jobs, with_dates, layout.date_order, path)
+        table = _gather(jobs, with_dates, layout.date_order, path, zone)
     except OSError as error:
         raise InputError(
             f"Cannot read the call log {path}: {error.strerror or error}. Check the path."
@@ -76,7 +78,9 @@ def _open(path: Path, wanted: Wanted, sheet: str | None) -> tuple[Jobs, bool]:
     return read_delimited(path, wanted), False
 
 
-def _gather(jobs: Jobs, with_dates: bool, date_order: str | None, path: Path) -> pa.Table:
+def _gather(
+    jobs: Jobs, with_dates: bool, date_order: str | None, path: Path, zone: str | None
+) -> pa.Table:
     def run(job: Callable[[], pa.Table]) -> tuple[pa.Table, pa.Array | Unsettled | None]:
         block = job()
         if "started_at" not in block.column_names:
@@ -95,7 +99,7 @@ def _gather(jobs: Jobs, with_dates: bool, date_order: str | None, path: Path) ->
     if dates[0] is None:
         return table
     place = 3 if "audio" in table.column_names else 2
-    return table.add_column(place, "started_at", timestamps(dates, date_order, path))
+    return table.add_column(place, "started_at", timestamps(dates, date_order, path, zone))
 
 
 def _too_large(path: Path, limit: str) -> InputError:

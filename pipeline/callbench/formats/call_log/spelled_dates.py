@@ -70,6 +70,13 @@ def readings(text: str) -> dict[str, int]:
     return found
 
 
+@lru_cache(maxsize=2**16)
+def names_zone(text: str) -> bool:
+    """Whether `readings` takes this time to UTC."""
+    clock = _CLOCK.search(_FILLER.sub(" ", text.lower()))
+    return bool(clock and (clock["sign"] or clock["zone"] in _ZONES))
+
+
 def _seconds(clock: re.Match[str]) -> int | None:
     hour, minute, second, east, east_minutes = (
         int(clock[name] or 0) for name in ("hour", "minute", "second", "east", "east_minutes")
