@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from callbench.cli.quarter import OfQuarter, open_sample
 from callbench.console import say
 
 # Always the same, because a browser keeps unsent typing by address.
@@ -19,6 +20,7 @@ def annotate(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = PORT,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
     without: Without = None,
+    quarter: OfQuarter = None,
 ) -> None:
     """Make the references: draft them from the engines, and correct them in a browser."""
     import webbrowser
@@ -28,9 +30,8 @@ def annotate(
     from callbench.annotate.desk import Desk
     from callbench.annotate.playback import scratch_folder
     from callbench.annotate.server import HOST, listening, make_server
-    from callbench.config.workspace import open_workspace
 
-    workspace = open_workspace()
+    workspace = open_sample(quarter)
     with (
         listening(port) as listener,
         # Named for the port, which one server holds at a time, so the next clears up after a crash.
@@ -43,4 +44,5 @@ def annotate(
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
         with suppress(KeyboardInterrupt):
             make_server(desk).run([listener])
-    say("Stopped. `dvc repro` says what remains, or builds the report.")
+    command = f"callbench quarter {workspace.quarter}" if quarter else "dvc repro"
+    say(f"Stopped. `{command}` says what remains, or builds the report.")

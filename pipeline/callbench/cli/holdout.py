@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from callbench.cli.quarter import OfQuarter, open_sample
+
 if TYPE_CHECKING:
     from callbench.corpus.manifest import Manifest
 
@@ -28,13 +30,13 @@ Reason = Annotated[
 @holdout.command()
 def show(
     calls: Annotated[bool, typer.Option("--calls", help="List each call and its audio.")] = False,
+    quarter: OfQuarter = None,
 ) -> None:
     """Say what the sample holds."""
-    from callbench.config.workspace import open_workspace
     from callbench.corpus.holdout import open_holdout
     from callbench.corpus.summary import describe
 
-    workspace = open_workspace()
+    workspace = open_sample(quarter)
     manifest = open_holdout(workspace)
     if not calls:
         print(describe(manifest))
@@ -49,12 +51,12 @@ def amend(
     drop: Annotated[
         list[str] | None, typer.Option(metavar="CALL_ID", help="Replace this call from its cell.")
     ] = None,
+    quarter: OfQuarter = None,
 ) -> None:
     """Accept corrected references or audio, and replace dropped or newly excluded calls."""
-    from callbench.config.workspace import open_workspace
     from callbench.corpus import holdout
 
-    _done(holdout.amend(open_workspace(), reason, drop or ()))
+    _done(holdout.amend(open_sample(quarter), reason, drop or ()), quarter)
 
 
 @holdout.command()
@@ -89,7 +91,8 @@ def archive() -> None:
     print("Archived. Commit dvc.lock and run `dvc push`; a clone then runs `dvc pull archive`.")
 
 
-def _done(manifest: "Manifest") -> None:
+def _done(manifest: "Manifest", quarter: str | None = None) -> None:
     from callbench.corpus.summary import describe
 
-    print(f"{describe(manifest)}\nRun `dvc repro` to bring the report up to date.")
+    command = f"callbench quarter {quarter}" if quarter else "dvc repro"
+    print(f"{describe(manifest)}\nRun `{command}` to bring the report up to date.")

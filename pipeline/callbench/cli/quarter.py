@@ -1,5 +1,49 @@
-"""`callbench quarter`."""
+"""`callbench quarter`, and the option that points other commands at a quarter's sample."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from callbench.config.workspace import Workspace
+
+OfQuarter = Annotated[
+    str | None,
+    typer.Option("--quarter", metavar="2026Q4", help="This quarter's sample, not the bake-off's."),
+]
 
 
-def quarter() -> None:
-    raise NotImplementedError
+def open_sample(quarter: str | None) -> "Workspace":
+    from callbench.config.workspace import open_workspace
+
+    if quarter is None:
+        return open_workspace()
+    from callbench.quarterly.inputs import for_transcribers
+
+    return for_transcribers(open_workspace(), quarter)
+
+
+def quarter(
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="[QUARTER]", help="Such as 2026Q4. [default: the last to end]"),
+    ] = None,
+) -> None:
+    """Check one quarter for drift, now. Running it again pays for nothing twice."""
+    from dataclasses import replace
+
+    from callbench.config.workspace import open_workspace
+    from callbench.corpus.holdout import open_holdout
+    from callbench.quarterly import calendar
+
+    workspace = open_workspace()
+    chosen = calendar.chosen(workspace, name)
+    open_holdout(workspace)  # before Prefect, which takes seconds to start
+
+    from callbench.quarterly.checkup import Checkup
+    from callbench.quarterly.flow import quarterly
+    from callbench.quarterly.telling import summary
+
+    root = workspace.root.resolve()
+    quarterly(str(root), str(chosen))
+    print(summary(Checkup(replace(workspace, root=root), chosen)))

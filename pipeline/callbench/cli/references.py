@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from callbench.cli.annotate import Without
+from callbench.cli.quarter import OfQuarter, open_sample
 from callbench.console import say
 from callbench.errors import InputError, counted
 
@@ -44,15 +45,15 @@ def export(
     again: Annotated[bool, typer.Option("--again", help="Include calls already sent.")] = False,
     drafts: Annotated[bool, typer.Option(help="Run the engines and draft from them.")] = True,
     without: Without = None,
+    quarter: OfQuarter = None,
 ) -> None:
     """Make a pack of the calls that still need transcribing: audio, drafts and the guide."""
     from callbench.annotate.drafting import prepare_drafts
-    from callbench.config.workspace import open_workspace
     from callbench.corpus import packs
     from callbench.corpus.holdout import ensure_drawn, verify
     from callbench.stages.context import context
 
-    workspace = open_workspace()
+    workspace = open_sample(quarter)
     packs.require_place(workspace, out)
     manifest = ensure_drawn(workspace)
 
@@ -65,7 +66,8 @@ def export(
         raise InputError(
             f"Earlier packs hold the {counted(sent, 'call')} still needed. Add `--again` to resend."
             if sent
-            else f"No call is waiting for a {stage} pass. See `callbench references status`."
+            else f"No call is waiting for a {stage} pass. See "
+            f"`callbench references status{workspace.option}`."
         )
     if drafts and stage == "first":
         prepare_drafts(workspace, without or ())
@@ -80,7 +82,7 @@ def export(
         f"Wrote {path}: {counted(len(chosen), 'call')}, {minutes:.0f} min, "
         f"{sum(bool(sent.text) for sent in pack.calls)} with drafts.\n"
         "It holds customers' voices, so send it only by a channel that is approved for them.\n"
-        "When it comes back: callbench references import PATH --by NAME"
+        f"When it comes back: callbench references import PATH --by NAME{workspace.option}"
     )
 
 
@@ -101,18 +103,18 @@ def import_(
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
     every: All = False,
+    quarter: OfQuarter = None,
 ) -> None:
     """Show what transcribers' files would change, and then import them."""
     from tempfile import TemporaryDirectory
 
-    from callbench.config.workspace import open_workspace
     from callbench.corpus.deliveries import open_delivery
     from callbench.corpus.holdout import open_holdout
     from callbench.corpus.importing import Request, apply_import, plan_import
 
     if not by.strip():
         raise InputError("--by is blank. Give the name of the person or firm that did the work.")
-    workspace = open_workspace()
+    workspace = open_sample(quarter)
     manifest = open_holdout(workspace)
     request = Request(" ".join(by.split()), stage, reason.strip() or None, accept or ())
     with TemporaryDirectory(prefix="callbench-") as scratch:
@@ -123,7 +125,8 @@ def import_(
                 print("Nothing was written.")
                 return
             apply_import(workspace, items, request.reason)
-            print(f"Imported {counted(ready, 'transcript')}. Next: callbench references check")
+            following = f"callbench references check{workspace.option}"
+            print(f"Imported {counted(ready, 'transcript')}. Next: {following}")
     if left := sum(item.status in ("held", "unmatched", "unreadable") for item in items):
         raise InputError(f"{counted(left, 'file')} not imported, for the reasons above.")
 
@@ -164,15 +167,15 @@ def check(
     as_json: Json = False,
     every: All = False,
     fail: Annotated[bool, typer.Option("--check", help="Exit 1 if anything is found.")] = False,
+    quarter: OfQuarter = None,
 ) -> None:
     """List departures from the style guide, and references that look wrong."""
     from dataclasses import asdict
 
-    from callbench.config.workspace import open_workspace
     from callbench.stages.check import check_references, summary
     from callbench.stages.context import context
 
-    with context(open_workspace()) as now:
+    with context(open_sample(quarter)) as now:
         checked = check_references(now)
     if as_json:
         findings = [
@@ -200,13 +203,13 @@ def check(
 def status(
     as_json: Json = False,
     people: Annotated[bool, typer.Option("--people", help="Who did how much, instead.")] = False,
+    quarter: OfQuarter = None,
 ) -> None:
     """Say how much is done, how much is out in packs, and how much remains."""
     from callbench.annotate.progress import STANDINGS, people_rows, progress_rows
-    from callbench.config.workspace import open_workspace
     from callbench.corpus.holdout import open_holdout
 
-    workspace = open_workspace()
+    workspace = open_sample(quarter)
     rows = (people_rows if people else progress_rows)(workspace, open_holdout(workspace))
     if as_json:
         print(json.dumps(rows, indent=1))

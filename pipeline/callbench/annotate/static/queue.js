@@ -69,7 +69,7 @@ function draw(tasks, person, open) {
     ? `${counted(minutes, "minute")} of audio to go.`
     : waiting
       ? "Nothing is left for you just now. The list below says why."
-      : "Thank you. The report can now be built, with “dvc repro”.";
+      : "Thank you. The report can now be built.";
   $("#next").hidden = !next;
   $("#next span").textContent = next?.status === "to do" ? "Start the next call" : "Carry on";
   $("#next").onclick = () => open(next);
