@@ -16,6 +16,7 @@ from callbench.analysis.confidence_findings import (
     Unfitness,
 )
 from callbench.analysis.confidence_levels import (
+    guess_findings,
     scored_slots,
     slot_findings,
     utterance_findings,
@@ -104,10 +105,12 @@ def _engine(
         reasons = [reason for reason, holds in unfit.items() if holds]
         slot_level = slot_findings(fitted_to, slots, holdout)
         thresholds = threshold_findings(fitted_to, slots, holdout, costs, reasons)
+    named = heard.models or info.settings.get("kind") not in (None, "files")
     return EngineConfidence(
-        json_sha256([dict(info.settings), sorted(heard.models)]),
+        json_sha256([dict(info.settings), sorted(heard.models)]) if named else None,
         sum(call.call_id in heard.failed for call in holdout_calls),
         info.settings.get("kind") == "whisperx" and bool(info.settings.get("align")),
+        *guess_findings(holdout),
         utterance_findings(holdout),
         word_findings(development, holdout),
         slot_level,

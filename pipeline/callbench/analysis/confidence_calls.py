@@ -72,8 +72,8 @@ class Pooled(Generic[Columns]):
         kept = type(self.columns)(*(column[keep] for column in columns))
         return Pooled(kept, self.items.where(keep))
 
-    def rate(self, counts: Floats | Flags, totals: Floats | float = 1.0) -> Rate:
-        return share(self.items.design, self.items.by_call(counts), self.items.by_call(totals))
+    def rate(self, chosen: Flags) -> Rate:
+        return share(self.items.design, self.items.by_call(chosen), self.items.by_call())
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ class Correlation:
     not_measured: str | None = None  # why there is no `spearman`
     spearman: Figure | None = None
     mean_confidence: Figure | None = None
-    cer: Rate = field(default_factory=Rate)
+    mean_cer: Figure | None = None
     curve: Sequence[Point] = ()
     # Some of the utterances, at even steps of confidence: (confidence, CER).
     dots: Sequence[tuple[float, float]] = ()
@@ -117,10 +117,14 @@ class ThresholdFindings:
 @dataclass(frozen=True)
 class EngineConfidence:
     # Of the engine's settings and the model that it reported. The thresholds hold for no other.
-    model_sha256: str
+    # None for supplied transcripts that name no model.
+    model_sha256: str | None
     failed: int
     # Its word scores come from a second model that times the words.
     aligner_scores: bool
+    # The words that it wrote where the transcriber could make nothing out.
+    guessed_words: int
+    guess_confidence: Figure | None  # their mean
     utterances: UtteranceFindings
     words: LevelFindings
     slots: LevelFindings

@@ -9,6 +9,7 @@ from callbench.analysis.confidence_findings import (
     Basis,
     Calibration,
     Correlation,
+    Figure,
     LevelFindings,
     Point,
     Refit,
@@ -41,7 +42,9 @@ LEAST_OUTCOMES = 10
 # Whisper's 30 seconds hold about 100 words. A score for far more is a whole channel's.
 MOST_UTTERANCE_WORDS = 200
 # A line of this many points, over this many dots, shows a trend and keeps the page small.
-CURVE_POINTS, MOST_DOTS = 8, 40
+CURVE_POINTS, MOST_DOTS = 6, 30
+# Fewer to a point, and the line is all zigzag.
+POINT_UTTERANCES = 15
 
 
 class Scored(NamedTuple):
@@ -161,23 +164,35 @@ def _calibration(confidence: Floats, judged: Pooled[Words], entropy: Estimate) -
     return Calibration(
         figure(calibration_error(confidence, wrong, items)),
         figure(nce_interval(entropy, wrong, items)),
-        _curve(confidence, bins_of(confidence), (~wrong).astype(float), np.ones(len(wrong)), items),
+        _curve(confidence, bins_of(confidence), (~wrong).astype(float), items),
     )
 
 
-def _curve(
-    confidence: Floats, bins: Ints, counts: Floats, totals: Floats, items: Items
-) -> list[Point]:
-    """The share that `counts` make of `totals`, in each bin that holds anything."""
+def _curve(confidence: Floats, bins: Ints, shares: Floats, items: Items) -> list[Point]:
+    """The mean of the items' shares, in each bin that holds anything."""
     tops, bottoms, places = [], [], []
-    for at in np.unique(bins):
+    for at in np.flatnonzero(np.bincount(bins)):
         inside = bins == at
         own = items.where(inside)
-        tops.append(own.by_call(counts[inside]))
-        bottoms.append(own.by_call(totals[inside]))
+        tops.append(own.by_call(shares[inside]))
+        bottoms.append(own.by_call())
         places.append((round(float(own.weights @ confidence[inside]), 6), len(own.calls)))
     found = items.design.ratios(tops, bottoms, share=True)
     return [Point(*place, figure(rate)) for place, rate in zip(places, found, strict=True) if rate]
+
+
+def _mean(shares: Floats, items: Items) -> Figure | None:
+    mean = items.design.ratio(items.by_call(shares), items.by_call(), share=True)
+    return figure(mean) if mean else None
+
+
+def guess_findings(holdout: Half) -> tuple[int, Figure | None]:
+    """How many words it guessed, and their mean confidence."""
+    words = scored_words(holdout)
+    guessed, confidence = words.pooled.columns.guessed, words.pooled.columns.confidence
+    scored = words.pooled.where(guessed & ~np.isnan(confidence))
+    mean = None if words.fault else _mean(scored.columns.confidence, scored.items)
+    return int(guessed.sum()), mean
 
 
 def utterance_findings(holdout: Half) -> UtteranceFindings:
@@ -198,27 +213,26 @@ def utterance_findings(holdout: Half) -> UtteranceFindings:
 
 
 def _correlation(pooled: Pooled[Utterances]) -> Correlation:
-    (confidence, _, errors, chars, _), items = pooled.columns, pooled.items
+    (confidence, _, cer, _), items = pooled.columns, pooled.items
     if not (count := len(confidence)):
         return Correlation(not_measured="no such audio")
-    confidence, cer = np.minimum(confidence, 1), errors / chars
+    confidence = np.minimum(confidence, 1)
     fault = None
     if count < LEAST_OUTCOMES:
         fault = f"under {LEAST_OUTCOMES} utterances"
     elif not np.ptp(cer) or not np.ptp(confidence):
         fault = f"all have one {'confidence' if np.ptp(cer) else 'error rate'}"
     # Equal numbers of utterances, as far as ties allow.
-    points = min(max(count // LEAST_OUTCOMES, 1), CURVE_POINTS)
+    points = min(max(count // POINT_UTTERANCES, 1), CURVE_POINTS)
     bins = np.searchsorted(np.quantile(confidence, np.arange(1, points) / points), confidence)
     dots = min(count, MOST_DOTS)
     shown = np.argsort(confidence, kind="stable")[(2 * np.arange(dots) + 1) * count // (2 * dots)]
-    mean = items.design.ratio(items.by_call(confidence), items.by_call(), share=True)
     return Correlation(
         count,
         fault,
         None if fault else figure(spearman_interval(confidence, cer, items)),
-        mean and figure(mean),
-        pooled.rate(errors, chars),
-        _curve(confidence, bins, errors, chars, items),
+        _mean(confidence, items),
+        _mean(cer, items),
+        _curve(confidence, bins, cer, items),
         [(x, y) for x, y in np.round([confidence[shown], cer[shown]], 3).T.tolist()],
     )

@@ -51,11 +51,13 @@ def threshold_findings(
     thresholds = fit_thresholds(
         fit_isotonic(np.nan_to_num(confidence), wrong, items.weights), costs
     )
-    result = _result(thresholds, slots, holdout, costs)
+    result = policy_result(thresholds, slots, holdout, costs)
     return ThresholdFindings(None, *thresholds, len(wrong), int(wrong.sum()), result, unfit)
 
 
-def _result(thresholds: Thresholds, slots: Scored, holdout: Half, costs: Costs) -> PolicyResult:
+def policy_result(
+    thresholds: Thresholds, slots: Scored, holdout: Half, costs: Costs
+) -> PolicyResult:
     (confidence, wrong, guessed), items = slots.pooled.columns, slots.pooled.items
     design, said, missed = items.design, holdout.slots_said, holdout.slots_missed
     actions, decisions = thresholds.actions(np.nan_to_num(confidence)), items.by_call() + missed

@@ -1,6 +1,8 @@
 """Words and charts for the `confidence` section, which its template calls as `confidence.NAME`."""
 
+import re
 from collections.abc import Mapping, Sequence
+from math import floor, log10
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
@@ -26,6 +28,17 @@ BASELINES: dict[Baseline, str] = {
     "ask_again": "always asking again",
     "escalate": "always escalating",
 }
+_HEADLINES = {
+    "right": "Confidence is a useful warning of errors for {}.",
+    "weak": "Confidence is only a weak warning of errors for {}.",
+    "wrong": "Confidence rises with the errors for {}: do not use it.",
+    "open": "These calls do not show whether confidence warns of errors for {}.",
+    "misleading": "For {} it is far from the true chance of being right, and needs calibrating.",
+}
+# The conventional bounds of poor discrimination, and of a weak correlation.
+WEAK_AUC, WEAK_CORRELATION = 0.7, -0.3
+# Five points of calibration error make "one in twenty wrong" one in ten.
+MISLEADING_ERROR = 0.05
 # Three side by side on a desk, or one across a phone.
 _PANEL_INCHES = (3.6, 3.3)
 # Colour, marker and dashes. Keys in the template repeat them.
@@ -37,24 +50,27 @@ def decimal(value: float, places: int = 2) -> str:
     text = f"{value:,.{places}f}"
     if value < 1 == float(text.replace(",", "")):
         return f">0.{'9' * places}"
-    return text.replace("-", "−" if text.strip("-0.") else "")
+    return _signed(text)
 
 
-def per_hundred(cost: float) -> str:
-    """Costs are in the user's own unit, which may be cents or millions."""
-    total = cost * 100
-    text = f"{total:,.0f}" if abs(total) >= 100 else f"{total:.3g}"
-    return text.replace("-", "−")
+def per_hundred(cost: float, costs: Mapping[str, float]) -> str:
+    """Costs are in the user's own unit, which may be cents or millions, so that sets the places."""
+    places = max(1 - floor(log10(min(costs["wrong"], costs["human"]))), 0)
+    return _signed(f"{cost * 100:,.{places}f}")
+
+
+def _signed(number: str) -> str:
+    return number.replace("-", "−" if number.strip("-0.") else "")
 
 
 def amount(cost: float) -> str:
     return f"{cost:,.12g}"
 
 
-def bounds(found: Figure, costs: bool = False) -> str:
+def bounds(found: Figure, costs: Mapping[str, float] | None = None) -> str:
     if found.low is None or found.high is None:
         return "no interval"
-    low, high = map(per_hundred if costs else decimal, (found.low, found.high))
+    low, high = (per_hundred(v, costs) if costs else decimal(v) for v in (found.low, found.high))
     return f"{low} to {high}"
 
 
@@ -62,17 +78,15 @@ def headline(findings: ConfidenceFindings) -> str:
     """Goes by words or, for an engine that scores none, by utterances."""
     if not findings.engines:
         return "Not measured: no engine gives a confidence from 0 to 1."
-    groups: dict[str, list[str]] = {}
+    groups: dict[str, list[str]] = {key: [] for key in _HEADLINES}
     for name, engine in findings.engines.items():
         area, rho = engine.words.auc, engine.utterances.recoverable.spearman
         lean = _lean(area, 0.5) if area else _lean(rho, 0, sign=-1)
-        groups.setdefault(lean, []).append(name)
-    sentences = {
-        "right": "Confidence falls when the engine mishears, for {}.",
-        "wrong": "Confidence rises when the engine mishears, for {}: do not use it.",
-        "open": "These calls do not show whether confidence tells right from wrong for {}.",
-    }
-    return " ".join(text.format(joined(groups[k])) for k, text in sentences.items() if k in groups)
+        weak = area.value < WEAK_AUC if area else rho and rho.value > WEAK_CORRELATION
+        groups["weak" if lean == "right" and weak else lean].append(name)
+        if engine.words.raw and (engine.words.raw.error.low or 0) > MISLEADING_ERROR:
+            groups["misleading"].append(name)
+    return " ".join(_HEADLINES[key].format(joined(own, 8)) for key, own in groups.items() if own)
 
 
 def _lean(found: Figure | None, chance: float, sign: int = 1) -> str:
@@ -102,7 +116,7 @@ def ranges(found: ThresholdFindings) -> tuple[str, str, str]:
         if low is None or low == high:
             return "never"
         if high is None:
-            return f"{low} or more" if low else "always"
+            return {0.0: "always", 1.0: "only at 1.0"}.get(low, f"{low} or more")
         return f"{low} to under {high}" if low else f"under {high}"
 
     commit, ask = found.commit_from, found.ask_again_from
@@ -146,8 +160,15 @@ def utterance_svg(found: UtteranceFindings) -> Markup:
             x, y = zip(*audio.dots, strict=True) if audio.dots else ((), ())
             axes.plot(x, y, look[1], color=look[0], alpha=0.25, markersize=4, markeredgewidth=0)
             _draw(axes, audio.curve, look)
-        _frame(axes, "Characters wrong")
-        return inline_svg(figure)
+        # Some engines keep to the top of the scale.
+        lowest = min(
+            (p.confidence for a in (found.recoverable, found.unrecoverable) for p in a.curve),
+            default=0,
+        )
+        _frame(
+            axes, "Characters wrong", max(s for s in (0, 0.5, 0.8) if s <= max(lowest - 0.05, 0))
+        )
+        return _compact(inline_svg(figure))
 
 
 def calibration_svg(found: LevelFindings) -> Markup:
@@ -156,8 +177,8 @@ def calibration_svg(found: LevelFindings) -> Markup:
         axes.plot((0, 1), (0, 1), color="#aeb7c1", linewidth=1)
         _draw(axes, found.raw.curve if found.raw else (), _FIRST)
         _draw(axes, found.refit.calibration.curve if found.refit else (), _SECOND)
-        _frame(axes, "Share right")
-        return inline_svg(figure)
+        _frame(axes, "Share right", 0)
+        return _compact(inline_svg(figure))
 
 
 def _draw(axes: "Axes", curve: Sequence[Point], look: tuple[str, str, str]) -> None:
@@ -175,8 +196,16 @@ def _draw(axes: "Axes", curve: Sequence[Point], look: tuple[str, str, str]) -> N
             axes.plot(x, y, marker + line, color=colour, markerfacecolor=fill, markersize=5)
 
 
-def _frame(axes: "Axes", label: str) -> None:
-    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xlabel="Confidence", ylabel=label)
-    axes.set_xticks((0, 0.5, 1), ("0", "0.5", "1"))
+def _frame(axes: "Axes", label: str, start: float) -> None:
+    margin, ticks = 0.03 * (1 - start), (start, (start + 1) / 2, 1)
+    axes.set(xlim=(start - margin, 1 + margin), ylim=(-0.03, 1.03))
+    axes.set(xlabel="Confidence", ylabel=label)
+    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.set_yticks((0, 0.5, 1), ("0%", "50%", "100%"))
-    axes.tick_params(length=0, pad=5)
+    axes.tick_params(bottom=False, left=False, pad=2)
+
+
+def _compact(svg: Markup) -> Markup:
+    """Eight engines make 24 charts, so spare digits, spaces and names of groups are dropped."""
+    text = re.sub(r"(\.\d\d)\d+", r"\1", re.sub(r'<g id="[^"]*"', "<g", svg))
+    return Markup(re.sub(r"\s+", " ", text).replace("> <", "><"))

@@ -49,9 +49,7 @@ class Slots(NamedTuple):
 class Utterances(NamedTuple):
     confidence: Floats
     words: Floats
-    # A guessed word counts as an error. `chars` is the reference's, or the errors if they are more.
-    char_errors: Floats
-    chars: Floats
+    cer: Floats  # at most 1, and with guessed words as errors
     unrecoverable: Flags
 
 
@@ -170,17 +168,20 @@ def _slots(
     """The values written, and the number missed. Confidences are given for each token."""
     heard = alignment.hypothesis
     spans: list[tuple[int, int, bool]] = []
-    missed, faulty = 0, set()
+    missed, faulty, written = 0, set(), set[Mention]()
     names = finders(heard.rules).names
     for fault in slot_faults(alignment, key.slots, names) if heard.rules.english else ():
-        faulty.add(fault.said)
-        if fault.outcome == "deleted":
+        if fault.outcome == "other_valid":  # which says more of a substitution already given
+            continue
+        # One value written in place of two is one wrong value, and one missed.
+        if fault.outcome == "deleted" or (fault.heard and written.issuperset(fault.heard)):
             missed += 1
-        elif fault.outcome != "other_valid":  # which says more of a substitution already given
-            if fault.heard:
-                spans.append((fault.heard[0].start, fault.heard[-1].end, True))
-            elif fault.said:
-                spans.append((*alignment.hyp_span(fault.said.start, fault.said.end), True))
+        elif fault.heard:
+            spans.append((fault.heard[0].start, fault.heard[-1].end, True))
+        elif fault.said:
+            spans.append((*alignment.hyp_span(fault.said.start, fault.said.end), True))
+        faulty.add(fault.said)
+        written.update(fault.heard)
     for slot in key.slots:
         if not slot.others and slot not in faulty:
             spans.append((*alignment.hyp_span(slot.start, slot.end), False))
@@ -215,7 +216,7 @@ class _UtteranceJudge:
         scored = self.shown & ~np.isnan(confidences)
         if not scored.any():
             nothing = np.empty(0)
-            return Utterances(nothing, nothing, nothing, nothing, np.empty(0, bool))
+            return Utterances(nothing, nothing, nothing, np.empty(0, bool))
         words = np.bincount(of_word[scored], minlength=count).astype(float)
         totals = np.bincount(of_word[scored], confidences[scored], count)
         heard_in = of_word[self.word_of]
@@ -227,12 +228,14 @@ class _UtteranceJudge:
         owned = said_in != _NOBODY
         lengths = np.fromiter(map(len, said.tokens), float, len(said)) + 1
         chars = np.maximum(errors, np.bincount(said_in[owned], lengths[owned], count), dtype=float)
-        marked = [*said_in[list(self.key.unheard_tokens)], *(heard_in[g[2]] for g in self.guesses)]
+        # Only a guess's first word places it: the rest may be the next utterance's own errors.
+        firsts = {gap: start for gap, _, start, _ in reversed(self.guesses)}
+        marked = [*said_in[list(self.key.unheard_tokens)], *heard_in[list(firsts.values())]]
         unrecoverable = np.isin(np.arange(count), marked)
         kept = (words > 0) & (chars > 0)
         # Rounded, or else a mean of equal scores could differ from them and break a tie.
         means = np.round(totals[kept] / words[kept], 12)
-        return Utterances(means, words[kept], errors[kept], chars[kept], unrecoverable[kept])
+        return Utterances(means, words[kept], errors[kept] / chars[kept], unrecoverable[kept])
 
     def _said_in(self, heard_in: Ints) -> Ints:
         """For each token of the reference, the utterance that it faces.

@@ -19,6 +19,7 @@ from callbench.stats.resampling import (
     Floats,
     bootstrap_criticals,
     standard_errors,
+    student_critical,
 )
 
 # Equal steps of confidence: the usual number for a calibration curve.
@@ -68,13 +69,16 @@ class Items:
 
     def reach(self, influence: Floats) -> tuple[float, float] | None:
         """How far a 95% interval goes below and above the estimate. None with too few calls."""
-        if self.clusters() < MIN_CLUSTERS:
+        if (clusters := self.clusters()) < MIN_CLUSTERS:
             return None
-        error, (below, above) = self.standard_error(influence), (Z, Z)
+        shares = self._shares(1.0)
+        # A call draws the estimate towards itself, and so hides its own share of its influence.
+        residuals = self._shares(influence) / (1 - shares)
+        error = float(standard_errors(residuals, self.design.sizes)[0])
+        below = above = student_critical(ALPHA, clusters - 1)
         if self.design.clusters <= MOST_RESAMPLED_CLUSTERS:
-            residuals, shares = self._shares(influence), self._shares(1.0)
             found = bootstrap_criticals(residuals, shares, self.design.sizes, ALPHA, SIDE_ALPHA)
-            below, above = np.maximum(found[:, 0], Z).tolist()
+            below, above = np.maximum(found[:, 0], below).tolist()
         return below * error, above * error
 
     def interval(self, estimate: Estimate) -> Interval:
