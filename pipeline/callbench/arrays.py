@@ -4,7 +4,7 @@
 scoring a small log. These do not.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,15 @@ _BLOCK_ROWS = 2**16
 
 
 def texts(values: Sequence[str]) -> pa.Array:
+    if (joined := "".join(values)).isascii():
+        return from_bytes(joined.encode(), _ends(values))
     # JSON can hold half of a surrogate pair, which UTF-8 cannot.
     encoded = [value.encode("utf-8", "replace") for value in values]
-    sizes = np.fromiter(map(len, encoded), np.intp, len(encoded))
-    return from_bytes(b"".join(encoded), np.append(0, np.cumsum(sizes)))
+    return from_bytes(b"".join(encoded), _ends(encoded))
+
+
+def _ends(values: Sequence[Sized]) -> NDArray[Any]:
+    return np.append(0, np.cumsum(np.fromiter(map(len, values), np.intp, len(values))))
 
 
 def from_bytes(data: bytes, offsets: NDArray[Any]) -> pa.Array:

@@ -1,5 +1,6 @@
 import csv
 from collections import namedtuple
+from itertools import chain
 from types import SimpleNamespace
 
 import pytest
@@ -10,7 +11,7 @@ from callbench.records import Transcript, Turn
 from callbench.scoring.alignment import align, prepare
 from callbench.scoring.columns import word_rows
 from callbench.scoring.counts import ErrorCounts
-from callbench.scoring.details import KeywordCounts, SlotCounts, find_landmarks, word_details
+from callbench.scoring.details import KeywordCounts, Polarity, SlotCounts, word_details
 from callbench.scoring.stack import Stack
 from callbench.text.rules import Rules
 
@@ -29,7 +30,7 @@ Confusion = namedtuple("Confusion", "reference hypothesis word_class safe")
 
 def by_call(alignments):
     """The details of each alignment, worked out in one stack."""
-    found = word_details(Stack(alignments), [find_landmarks(a.reference) for a in alignments])
+    found = word_details(Stack(alignments))
 
     def own(rows, owner):
         columns = [column.to_pylist() for column in rows.columns.values()]
@@ -39,7 +40,7 @@ def by_call(alignments):
         SimpleNamespace(
             slots=found.slots and found.slots[at],
             keywords=found.keywords[at],
-            polarity=found.polarity and found.polarity[at],
+            polarity=found.polarity and Polarity(*chain(*own(found.polarity, at))),
             classes=found.classes and {k: ErrorCounts(*n) for k, *n in own(found.classes, at)},
             confusions={Confusion(*pair): count for *pair, count in own(found.confusions, at)},
         )

@@ -1,22 +1,22 @@
 """Scores a batch of calls into rows of the score tables. This is what a worker process runs."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, compress, count
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 
-from callbench.analysis.tables import SCHEMAS, joined, stack_table, table_of
+from callbench.analysis.tables import ERROR_KINDS, SCHEMAS, joined, rows_of, stack_table
 from callbench.arrays import texts
 from callbench.errors import InputError
-from callbench.formats.transcripts import parse_transcript, read_source, read_transcript
+from callbench.formats.transcripts import parse_transcript, read_source
 from callbench.machine import uncollected
 from callbench.records import Transcript
 from callbench.scoring.alignment import Alignment, align, plain_errors, prepare
 from callbench.scoring.columns import word_rows
-from callbench.scoring.counts import ErrorCounts
-from callbench.scoring.details import Landmarks, find_landmarks, word_details
+from callbench.scoring.details import word_details
 from callbench.scoring.stack import Stack
 from callbench.text.rules import Rules
 
@@ -26,45 +26,54 @@ NO_TRANSCRIPT = "no transcript"
 # an hour-long call's engines together, and so the work on their reference is done once.
 STACK_TOKENS = 250_000
 
+# Files are read this many characters ahead of their scoring. Opening a short file between one
+# clip's scoring and the next takes several times as long as opening it among others.
+AHEAD_CHARACTERS = 1_000_000
+
 Row = tuple[Any, ...]
+_Item = TypeVar("_Item")
+_Source = tuple[str, str, str]  # the arguments of `parse_transcript`
+_Aligned = tuple[str, str, str, Alignment]  # engine, call ID and the reference's hash first
 
 
-class CallFiles(NamedTuple):
-    """Paths are text here, which crosses between processes several times faster."""
+class Batch(NamedTuple):
+    """Some calls' files. Paths are text here, which crosses between processes far faster."""
 
-    call_id: str
-    reference: str
-    hypotheses: Mapping[str, str | None]  # by engine
-
-
-class _Aligned(NamedTuple):
-    engine: str
-    call_id: str
-    reference_sha256: str
-    landmarks: Landmarks
-    alignment: Alignment
+    call_ids: Sequence[str]
+    references: Sequence[str]
+    hypotheses: Mapping[str, Sequence[str | None]]  # by engine
 
 
 @uncollected()
-def score_batch(calls: Sequence[CallFiles], rules: Rules) -> dict[str, pa.Table]:
-    parts = list(map(_tables, _stacks(_aligned(calls, rules))))
+def score_batch(batch: Batch, rules: Rules) -> dict[str, pa.Table]:
+    parts = list(map(_tables, _groups(_aligned(batch, rules), _tokens, STACK_TOKENS)))
     return {name: joined(name, [part[name] for part in parts if name in part]) for name in SCHEMAS}
 
 
 def read_hypothesis(file: str | None) -> Transcript:
     """An engine's transcript. One that is missing is a failure."""
+    return _hypothesis(_source(file))
+
+
+def _source(file: str | None) -> _Source | None:
     try:
-        return read_transcript(Path(file)) if file else Transcript(failure=NO_TRANSCRIPT)
+        return (*read_source(file), file) if file else None
     except InputError as error:
         if isinstance(error.__cause__, FileNotFoundError):
-            return Transcript(failure=NO_TRANSCRIPT)
+            return None
         raise
 
 
-def _aligned(calls: Sequence[CallFiles], rules: Rules) -> Iterator[_Aligned]:
+def _hypothesis(source: _Source | None) -> Transcript:
+    return parse_transcript(*source) if source else Transcript(failure=NO_TRANSCRIPT)
+
+
+def _aligned(batch: Batch, rules: Rules) -> Iterator[_Aligned]:
     """Each engine on each call."""
-    for call_id, file, hypotheses in calls:
-        text, suffix = read_source(Path(file))
+    files = chain.from_iterable(zip(batch.references, *batch.hypotheses.values(), strict=True))
+    sources = chain.from_iterable(_groups(map(_source, files), _characters, AHEAD_CHARACTERS))
+    for call_id, file, source in zip(batch.call_ids, batch.references, sources, strict=False):
+        text, suffix, _ = source or (*read_source(file), file)  # which says that it is missing
         transcript = parse_transcript(text, suffix, file)
         if transcript.failure:
             raise InputError(
@@ -72,79 +81,82 @@ def _aligned(calls: Sequence[CallFiles], rules: Rules) -> Iterator[_Aligned]:
                 "Replace it with a transcript of the call."
             )
         reference = prepare(transcript, rules)
-        landmarks = find_landmarks(reference)
         digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
-        for engine, hypothesis_file in hypotheses.items():
-            hypothesis = prepare(read_hypothesis(hypothesis_file), rules)
-            yield _Aligned(engine, call_id, digest, landmarks, align(reference, hypothesis))
+        for engine in batch.hypotheses:
+            hypothesis = prepare(_hypothesis(next(sources)), rules)
+            yield engine, call_id, digest, align(reference, hypothesis)
 
 
-def _stacks(aligned: Iterable[_Aligned]) -> Iterator[list[_Aligned]]:
-    stack, tokens = [], 0
-    for one in aligned:
-        stack.append(one)
-        tokens += len(one.alignment.reference) + len(one.alignment.hypothesis)
-        if tokens >= STACK_TOKENS:
-            yield stack
-            stack, tokens = [], 0
-    if stack:
-        yield stack
+def _characters(source: _Source | None) -> int:
+    return len(source[0]) if source else 0
+
+
+def _tokens(aligned: _Aligned) -> int:
+    return len(aligned[-1].reference.codes) + len(aligned[-1].hypothesis.codes)
+
+
+def _groups(
+    items: Iterable[_Item], size: Callable[[_Item], int], enough: int
+) -> Iterator[list[_Item]]:
+    group, total = [], 0
+    for item in items:
+        group.append(item)
+        if (total := total + size(item)) >= enough:
+            yield group
+            group, total = [], 0
+    if group:
+        yield group
 
 
 def _tables(aligned: Sequence[_Aligned]) -> dict[str, pa.Table]:
-    engines, call_ids, digests, landmarks, alignments = zip(*aligned, strict=True)
-    keys = list(zip(engines, call_ids, strict=True))
-
-    def one_each(rows: Iterable[Row]) -> list[Row]:
-        return [key + row for key, row in zip(keys, rows, strict=False)]
-
-    def several_each(groups: Iterable[Mapping[Any, Row]]) -> list[Row]:
-        owned = zip(keys, groups, strict=False)
-        return [(*key, name, *row) for key, group in owned for name, row in group.items()]
-
+    engines, call_ids, digests, alignments = zip(*aligned, strict=True)
     stack = Stack(alignments)
-    details = word_details(stack, landmarks)
+    details = word_details(stack)
     by_row = {
-        "calls": one_each(map(_call_row, alignments, digests)),
-        "channels": several_each(
-            {channel: _counts(counts) for channel, counts in alignment.by_channel.items()}
-            for alignment in alignments
-        ),
-        "slots": several_each(details.slots or ()),
-        "keywords": several_each(details.keywords),
-        "failure_kinds": several_each(details.failure_kinds),
-        "polarity": [row for row in one_each(details.polarity or ()) if any(row[2:])],
+        "calls": list(map(_call_row, count(), alignments, digests)),
+        "channels": [
+            (owner, channel, *_counts(counts))
+            for owner, alignment in stack.with_channels.items()
+            for channel, counts in alignment.by_channel.items()
+        ],
+        "slots": _several_each(details.slots or ()),
+        "keywords": _several_each(details.keywords),
+        "failure_kinds": _several_each(details.failure_kinds),
     }
-    by_column = {
+    by_column = {name: rows_of(name, rows) for name, rows in by_row.items() if rows} | {
+        "polarity": details.polarity,
         "classes": details.classes,
         "confusions": details.confusions,
         "alignment": word_rows(stack),
     }
-    owners = texts(engines), texts(call_ids)
-    return {name: table_of(name, rows) for name, rows in by_row.items()} | {
-        name: stack_table(name, *owners, rows) for name, rows in by_column.items() if rows
-    }
+    keys = {"engine": engines, "call_id": call_ids}
+    coded = {key: texts(values).dictionary_encode() for key, values in keys.items()}
+    return {name: stack_table(name, coded, rows) for name, rows in by_column.items() if rows}
 
 
-def _call_row(alignment: Alignment, reference_sha256: str) -> Row:
-    reference = alignment.reference
-    heard = alignment.hypothesis.transcript
+def _several_each(groups: Sequence[Mapping[str, Row]]) -> list[Row]:
+    filled = compress(enumerate(groups), groups)
+    return [(owner, name, *row) for owner, group in filled for name, row in group.items()]
+
+
+def _call_row(owner: int, alignment: Alignment, reference_sha256: str) -> Row:
+    reference, hypothesis = alignment.reference, alignment.hypothesis
     if reference.rules.normaliser == "plain":
         plain = alignment.counts.errors
     else:
-        plain = plain_errors(reference, alignment.hypothesis)
+        plain = plain_errors(reference, hypothesis)
     return (
-        heard.failure or "",
-        heard.model or "",
+        owner,
+        hypothesis.transcript.failure or "",
+        hypothesis.transcript.model or "",
         reference_sha256,
         *_counts(alignment.counts),
-        alignment.ref_chars,
+        reference.chars,
         alignment.char_errors,
         len(reference.plain_codes),
         plain,
-        int(alignment.relabelled),
+        len(hypothesis.streams) > 1 and alignment.relabelled,
     )
 
 
-def _counts(counts: ErrorCounts) -> tuple[int, int, int, int]:
-    return counts.ref_words, counts.substitutions, counts.deletions, counts.insertions
+_counts = attrgetter("ref_words", *ERROR_KINDS)

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from callbench.analysis.batch import CallFiles, score_batch
+from callbench.analysis.batch import Batch, score_batch
 from callbench.analysis.lists import load_rules
 from callbench.analysis.tables import BULKY, SCHEMAS, joined
 from callbench.errors import InputError
 from callbench.files import replacing
+from callbench.formats.folders import Files
 from callbench.machine import reuse_freed_memory, usable_cores
 from callbench.text.rules import Rules
 
@@ -64,18 +65,7 @@ def scoring(
     rules: Rules,
 ) -> Iterator[Iterator[Scores]]:
     """`score_calls`, some calls at a time. Any workers start at once, and leave the caller free."""
-    calls = [
-        CallFiles(
-            call_id,
-            str(references[call_id]),
-            {
-                engine: str(files[call_id]) if call_id in files else None
-                for engine, files in hypotheses.items()
-            },
-        )
-        for call_id in sorted(references)
-    ]
-    batches = _batches(calls, len(hypotheses))
+    batches = _batches(references, hypotheses)
     score = partial(score_batch, rules=rules)
     workers = min(usable_cores(), len(batches) // 2, MOST_WORKERS)
     reuse_freed_memory()
@@ -89,12 +79,24 @@ def scoring(
         pool.shutdown(cancel_futures=True)
 
 
-def _batches(calls: Sequence[CallFiles], engines: int) -> list[Sequence[CallFiles]]:
+def _batches(
+    references: Mapping[str, Path], hypotheses: Mapping[str, Mapping[str, Path]]
+) -> list[Batch]:
     """Sized by some of the references, which stand in for all the files."""
-    sample = [Path(call.reference) for call in calls[:: len(calls) // SIZED_CALLS + 1]]
+    call_ids = sorted(references)
+    sample = [references[call_id] for call_id in call_ids[:: len(call_ids) // SIZED_CALLS + 1]]
     mean_bytes = sum(path.stat().st_size for path in sample if path.exists()) // (len(sample) or 1)
-    size = max(BATCH_BYTES // ((FILE_BYTES + mean_bytes) * (1 + engines)), 1)
-    return [calls[start : start + size] for start in range(0, len(calls), size)]
+    size = max(BATCH_BYTES // ((FILE_BYTES + mean_bytes) * (1 + len(hypotheses))), 1)
+    said = Files.of(references).texts
+    heard = {engine: Files.of(files).texts for engine, files in hypotheses.items()}
+    return [
+        Batch(
+            some,
+            list(map(said.__getitem__, some)),
+            {engine: list(map(files.get, some)) for engine, files in heard.items()},
+        )
+        for some in (call_ids[start : start + size] for start in range(0, len(call_ids), size))
+    ]
 
 
 def _together(parts: Sequence[Scores], names: Iterable[str]) -> Scores:

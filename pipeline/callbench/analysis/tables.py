@@ -1,6 +1,6 @@
 """The score tables: their schemas, and their columns to and from Python and NumPy."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -61,14 +61,20 @@ def table_of(name: str, rows: Sequence[Sequence[Any]]) -> pa.Table:
     return pa.Table.from_arrays(list(map(_column, columns, schema.types)), schema=schema)
 
 
-def stack_table(name: str, engines: pa.Array, call_ids: pa.Array, rows: Rows) -> pa.Table:
+def stack_table(name: str, keys: Mapping[str, pa.DictionaryArray], rows: Rows) -> pa.Table:
     """One of the score tables, from a stack's rows and each alignment's engine and call."""
     owners = naturals(rows.owner)
-    keys = {"engine": engines, "call_id": call_ids}
-    columns = {key: values.dictionary_encode().take(owners) for key, values in keys.items()}
-    columns |= rows.columns
+    columns = {key: values.take(owners) for key, values in keys.items()} | rows.columns
     schema = SCHEMAS[name]
     return pa.Table.from_arrays([columns[f.name].cast(f.type) for f in schema], schema=schema)
+
+
+def rows_of(name: str, rows: Sequence[Sequence[Any]]) -> Rows:
+    """From rows that hold an alignment's place in the stack, then the rest of a table's columns."""
+    owners, *values = zip(*rows, strict=True)
+    fields = list(SCHEMAS[name])[2:]
+    columns = {f.name: _column(own, f.type) for f, own in zip(fields, values, strict=True)}
+    return Rows(np.array(owners), columns)
 
 
 def joined(name: str, parts: Sequence[pa.Table]) -> pa.Table:

@@ -22,7 +22,7 @@ from callbench.scoring.caches import lazy
 from callbench.scoring.channels import align_channels, relabelled
 from callbench.scoring.counts import ErrorCounts, Step, count_errors
 from callbench.scoring.first_pass import first_pass_errors
-from callbench.scoring.prepared import Prepared, Stream, prepare
+from callbench.scoring.prepared import Prepared, prepare
 from callbench.scoring.runs import char_errors, pair_by_spelling
 from callbench.scoring.streams import align_streams
 from callbench.text.rules import Rules
@@ -36,7 +36,7 @@ Run = tuple[int, int, int, int]
 _REFERENCE_FIRST, _HYPOTHESIS_FIRST = itemgetter(1, 2, 3, 4), itemgetter(3, 4, 1, 2)
 
 
-@dataclass(frozen=True)
+@dataclass  # not frozen, as `Prepared` is not
 class Alignment:
     reference: Prepared
     hypothesis: Prepared
@@ -67,7 +67,7 @@ class Alignment:
         labels = [channel for channel, _, _ in self.hypothesis.streams]
         return len(labels) > 1 and labels != list(self.hypothesis.transcript.channels)
 
-    @lazy
+    @property
     def char_errors(self) -> int:
         """Character edits within the error runs, so that forgiven formatting costs none."""
         return char_errors(self.runs, self.reference.codes, self.hypothesis.codes)
@@ -169,25 +169,21 @@ def _facing(
 
 def align(reference: Prepared, hypothesis: Prepared) -> Alignment:
     """Align two transcripts that were prepared under the same rules."""
-    hypothesis = relabelled(reference, hypothesis)
-    steps = _steps(reference, hypothesis)
-    counts = count_errors(len(reference), steps)
-    return Alignment(
-        reference, hypothesis, pair_by_spelling(steps, reference.codes, hypothesis.codes), counts
-    )
-
-
-def _steps(reference: Prepared, hypothesis: Prepared) -> list[Step]:
+    said, heard = reference.codes, hypothesis.codes
     if len(reference.streams) > 1 or len(hypothesis.streams) > 1:
-        return align_channels(reference, hypothesis)
-    if reference.rules.normaliser == "plain":
+        hypothesis = relabelled(reference, hypothesis)
+        steps = align_channels(reference, hypothesis)
+    elif said == heard:
+        steps = [("equal", 0, len(said), 0, len(said))] if said else []
+    elif reference.rules.normaliser == "plain":
         # In one piece, so that ties between a substitution and a deletion fall as they do in jiwer.
-        return Levenshtein.opcodes(reference.codes, hypothesis.codes).as_list()
-    if reference.codes == hypothesis.codes:
-        return [("equal", 0, len(reference), 0, len(reference))] if reference.codes else []
-    return align_streams(
-        Stream(reference, [(0, len(reference))]), Stream(hypothesis, [(0, len(hypothesis))])
-    )
+        steps = Levenshtein.opcodes(said, heard).as_list()
+    else:
+        steps = align_streams(reference, hypothesis)
+    counts = count_errors(len(said), steps)
+    if counts.substitutions and (counts.deletions or counts.insertions):
+        steps = pair_by_spelling(steps, said, heard)
+    return Alignment(reference, hypothesis, steps, counts)
 
 
 def plain_errors(reference: Prepared, hypothesis: Prepared) -> int:

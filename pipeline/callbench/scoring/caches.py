@@ -25,5 +25,5 @@ class lazy(Generic[_Value]):
     def __get__(self, instance: object, owner: type | None = None) -> _Value:
         if instance is None:  # help() and other inspection of the class
             return cast(_Value, self)
-        instance.__dict__[self._name] = value = self._compute(instance)
+        setattr(instance, self._name, value := self._compute(instance))
         return value

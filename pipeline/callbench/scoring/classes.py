@@ -1,6 +1,6 @@
 """Errors by the class of word that they fall on. The classes add up to the call's counts."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress, count
 
 import numpy as np
@@ -47,8 +47,9 @@ WORD_LABELS = Labels(_label)
 def classify(reference: Prepared, slots: Iterable[Mention]) -> str:
     """A key of `CLASS_NAMES` for each token. A slot outranks an entity tag, and that the word."""
     by_word = reference.codes.translate(WORD_LABELS)
-    spans = list(_entities(reference))
-    spans += [(slot.start, slot.end, _CLASS_OF_SLOT.get(slot.kind, "n")) for slot in slots]
+    spans = _entities(reference)
+    for slot in slots:
+        spans.append((slot.start, slot.end, _CLASS_OF_SLOT.get(slot.kind, "n")))
     if not spans:
         return by_word
     labels = bytearray(by_word, "ascii")
@@ -57,7 +58,8 @@ def classify(reference: Prepared, slots: Iterable[Mention]) -> str:
     return labels.decode()
 
 
-def _entities(reference: Prepared) -> Iterator[tuple[int, int, str]]:
+def _entities(reference: Prepared) -> list[tuple[int, int, str]]:
+    spans = []
     for number, turn in enumerate(reference.turns):
         if entities := turn.word_entities:
             starts, first = reference.word_starts, reference.turn_starts[number]
@@ -65,7 +67,8 @@ def _entities(reference: Prepared) -> Iterator[tuple[int, int, str]]:
                 compress(count(first), entities), filter(None, entities), strict=True
             ):
                 if label := _CLASS_OF_ENTITY.get(entity.upper()):
-                    yield starts[word], starts[word + 1], label
+                    spans.append((starts[word], starts[word + 1], label))
+    return spans
 
 
 def count_classes(stack: Stack, classes: Letters) -> Rows:

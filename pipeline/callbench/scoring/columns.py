@@ -1,12 +1,11 @@
 """Alignments as columns, word by word, with the text as it was written."""
 
-from itertools import chain
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from callbench.arrays import from_bytes, named, naturals, texts, to_numpy
+from callbench.scoring.prepared import sentence_starts
 from callbench.scoring.stack import OPS, Ints, Rows, Side, Stack, offsets, spread
 
 
@@ -66,19 +65,18 @@ def _written(side: Side, last_words: Ints, tokens: Ints) -> pa.Array:
 def _channels(stack: Stack) -> Ints:
     """For each step, or -1."""
     channels = np.full(len(stack.ops), -1)
-    starts = offsets(len(alignment.steps) for alignment in stack.alignments).tolist()
-    for start, alignment in zip(starts, stack.alignments, strict=False):
-        if own := alignment.step_channels:
-            channels[start : start + len(own)] = own
+    for owner, alignment in stack.with_channels.items():
+        start, own = np.searchsorted(stack.steps.owner, owner), alignment.step_channels
+        channels[start : start + len(own)] = own
     return channels
 
 
 def _sentences(side: Side, owner: Ints, tokens: Ints) -> Ints:
     """For each row. One with no reference token stays in the sentence of the row before."""
-    starts = [reference.sentence_starts for reference in side.spoken]
-    _, numbers = spread(np.zeros(len(starts), np.intp), np.fromiter(map(len, starts), np.intp))
-    first_words = np.fromiter(chain.from_iterable(starts), np.intp)
-    first_words += np.repeat(side.word_bounds[:-1], list(map(len, starts)))
+    turn_starts = offsets([len(turn.words) for one in side.spoken for turn in one.turns])
+    first_words = np.array(sentence_starts(side.words, turn_starts.tolist()), np.intp)
+    sizes = np.diff(np.searchsorted(first_words, side.word_bounds))
+    _, numbers = spread(np.zeros_like(sizes), sizes)
     of_word = np.repeat(numbers, np.diff(first_words, append=len(side.words)))
     sentences = np.concatenate([of_word[side.word_of], [0]])[tokens]
     settled = (tokens >= 0) | (np.diff(owner, prepend=-1) != 0)

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -71,9 +70,11 @@ class Finders(NamedTuple):
 
 @lru_cache(maxsize=8)
 def finders(rules: Rules) -> Finders:
-    fair = replace(rules, normaliser="fair")
     return Finders(
-        *(Finder(listed, fair) if listed else None for listed in (rules.names, rules.keywords))
+        *(
+            Finder(listed, rules.fair) if listed else None
+            for listed in (rules.names, rules.keywords)
+        )
     )
 
 

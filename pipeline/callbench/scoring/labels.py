@@ -1,5 +1,6 @@
 """One letter for each token, so that a whole call can be counted and searched as a string."""
 
+import sys
 from collections.abc import Callable, Sequence
 
 from callbench.scoring.caches import Memo
@@ -23,7 +24,10 @@ class Labels(dict[int, str]):
 
     def __init__(self, label: Callable[[Sequence[str]], str]) -> None:
         self._label = label
+        # The same table for arrays, with 0 for a code not yet met.
+        self.letters = bytearray(sys.maxunicode + 1)
 
     def __missing__(self, code: int) -> str:
         self[code] = label = self._label(_SAID[chr(code)])
+        self.letters[code] = ord(label)
         return label

@@ -4,10 +4,14 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+import pyarrow.compute as pc
+
+from callbench.arrays import from_bytes, naturals, to_numpy
 from callbench.scoring.alignment import Run
 from callbench.scoring.labels import Labels
 from callbench.scoring.prepared import TOKEN_OF, Prepared
-from callbench.scoring.stack import Stack, among, any_in
+from callbench.scoring.stack import Ints, Rows, Side, Stack, among, any_in
 from callbench.text.tokens import ends_clause
 from callbench.text.word_classes import (
     AUXILIARIES,
@@ -63,25 +67,31 @@ class Flip(NamedTuple):
     to_negative: bool
 
 
-def count_chances(reference: Prepared) -> Polarity:
-    """The reference's chances, with no flips."""
-    count = reference.codes.translate(_LABELS).count
+def count_flips(stack: Stack) -> Rows:
+    """The fields of `Polarity`, for each alignment in which any is more than zero."""
+    negatives, positives = _chances(stack.reference)
+    to_positive, to_negative = np.zeros((2, len(positives)), np.intp)
+    for flip in find_flips(stack):
+        to_positive[flip.owner] += flip.to_positive
+        to_negative[flip.owner] += flip.to_negative
+    # The chances are the same for every engine, so none can take more than there are.
+    counts = np.array([negatives, to_positive, positives, np.minimum(to_negative, positives)])
+    rows = np.flatnonzero(counts.any(axis=0))
+    return Rows(rows, dict(zip(Polarity._fields, map(naturals, counts[:, rows]), strict=True)))
+
+
+def _chances(references: Side) -> tuple[Ints, Ints]:
+    """The negatives and the positives of each alignment's reference."""
+    labels = from_bytes(references.labels(_LABELS).tobytes(), references.bounds)
+
+    def count(pattern: str) -> Ints:
+        return to_numpy(pc.count_substring(labels, pattern))[references.places]
+
     verbs = count("a") - count("aN") - count("aa") + count("s.")
     negatives = count("N") + count("U")
     # A call with no verb, such as "sure" or "today please", still affirms something.
-    positives = max(verbs + count("y") + count("p"), int(len(reference) > negatives))
-    return Polarity(negatives, 0, positives, 0)
-
-
-def count_flips(stack: Stack, chances: Sequence[Polarity]) -> list[Polarity]:
-    """For each alignment, given its reference's chances."""
-    found = list(chances)
-    for owner, _, lost, gained in find_flips(stack):
-        negatives, to_positive, positives, to_negative = found[owner]
-        # The chances are the same for every engine, so none can take more than there are.
-        to_negative = min(to_negative + gained, positives)
-        found[owner] = Polarity(negatives, to_positive + lost, positives, to_negative)
-    return found
+    least = references.ends - references.starts > negatives
+    return negatives, np.maximum(verbs + count("y") + count("p"), least)
 
 
 def flipped_runs(stack: Stack) -> list[list[Run]]:

@@ -6,11 +6,13 @@ hashing, joining and aligning then run at the speed of C.
 
 import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, reduce
 from itertools import accumulate, chain, compress, count, starmap
+from operator import iadd
 from threading import Lock
+from typing import TypeVar
 
 from callbench.errors import InputError
 from callbench.records import Transcript, Turn, Word
@@ -21,6 +23,10 @@ from callbench.text.rules import Rules
 from callbench.text.spoken import Spoken, say_word, simple_token
 from callbench.text.tokens import ends_sentence
 from callbench.text.word_classes import FUNCTION_WORDS
+
+_Item = TypeVar("_Item")
+_Streams = Sequence[tuple[int | None, int, int]]
+_NONE: Sequence[int] = ()
 
 TOKEN_OF: dict[str, str] = {}
 # For `str.translate`: codes to their tokens, each followed by a space.
@@ -44,7 +50,7 @@ def _new_code(token: str) -> str:
 CODE_OF = Memo(_new_code)
 _ENDS_SENTENCE = Memo(ends_sentence)
 # No token holds a line feed, so its code can keep others apart.
-_APART = CODE_OF["\n"]
+APART = CODE_OF["\n"]
 # Python and rapidfuzz are quickest on the first 256 characters, so the commonest tokens get those.
 for _token in sorted(FUNCTION_WORDS):
     CODE_OF[_token]
@@ -52,7 +58,15 @@ for _token in sorted(FUNCTION_WORDS):
 
 def spelled_out(stretches: Sequence[str]) -> list[str]:
     """Each stretch of codes as its tokens, each followed by a space."""
-    return _APART.join(stretches).translate(SPELLING).split("\n ") if stretches else []
+    return APART.join(stretches).translate(SPELLING).split("\n ") if stretches else []
+
+
+def _plain_codes(word: str) -> str:
+    return "".join(map(CODE_OF.__getitem__, word.lower().split())) if word != UNSCORED else ""
+
+
+_PLAIN_CODES = Memo(_plain_codes)
+_plain_code = _PLAIN_CODES.__getitem__
 
 
 class Vocabulary:
@@ -60,16 +74,13 @@ class Vocabulary:
 
     def __init__(self, fair: bool, english: bool, day_first: bool) -> None:
         self.fair, self.english = fair, english
-        self.codes = Memo(self._codes)
+        self.codes = Memo(self._codes) if fair else _PLAIN_CODES
         self.contextual: set[str] = set()
         self.unusual: set[str] = set()
         self.notable: set[str] = set()  # both of those, to find them in one pass
         self.spoken = Memo(lambda word: say_word(word, english, day_first))
 
     def _codes(self, word: str) -> str:
-        if not self.fair:
-            tokens = word.lower().split() if word != UNSCORED else ()
-            return "".join(map(CODE_OF.__getitem__, tokens))
         token = simple_token(word) if self.english else None
         if token and token not in CUES and not word.endswith("..."):
             return CODE_OF[token]
@@ -91,7 +102,8 @@ def vocabulary_for(normaliser: str, locale: str) -> Vocabulary:
     return _vocabulary(normaliser == "fair", rules.english, rules.day_first)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+# Never changed, but not frozen: that would take as long as tokenising a short clip does.
+@dataclass(eq=False, repr=False)
 class Prepared:
     """A transcript's words and tokens. With several channels, they run channel by channel.
 
@@ -109,7 +121,7 @@ class Prepared:
     word_codes: Sequence[str]
     codes: str  # one character for each token
     # Each channel and the range of its words. A transcript of one stream has a single entry.
-    streams: Sequence[tuple[int | None, int, int]]
+    streams: _Streams
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -136,9 +148,7 @@ class Prepared:
 
     @lazy
     def sentence_starts(self) -> list[int]:
-        """The first word of each sentence. A sentence ends at its punctuation or with its turn."""
-        stops = compress(count(1), map(_ENDS_SENTENCE.__getitem__, self.words))
-        return sorted({*self.turn_starts, *stops} - {len(self.words)})
+        return sentence_starts(self.words, self.turn_starts)
 
     @lazy
     def token_channels(self) -> list[int]:
@@ -147,7 +157,7 @@ class Prepared:
             channels += [channel or 0] * (self.word_starts[end] - len(channels))
         return channels
 
-    @lazy
+    @property
     def chars(self) -> int:
         """The length of the tokens, written out with single spaces."""
         return max(len(self.codes.translate(SPELLING)) - 1, 0)
@@ -160,9 +170,7 @@ class Prepared:
     @lazy
     def plain_codes(self) -> str:
         """The codes of `plain`, without the rest of it."""
-        return "".join(
-            map(vocabulary_for("plain", self.rules.locale).codes.__getitem__, _bare(self.turns))
-        )
+        return "".join(map(_plain_code, _bare(self.turns)))
 
     @lazy
     def channel_spans(self) -> dict[int, tuple[int, int]]:
@@ -183,7 +191,7 @@ class Prepared:
             marks[start:end] = b"\1" * (end - start)
         return bytes(marks)
 
-    def spoken(self, start: int, end: int, channel: int | None = None) -> list[Spoken]:
+    def spoken(self, start: int, end: int, channel: int | None = None) -> tuple[Spoken, ...]:
         """Tokens `start` to `end` with their readings, and the uncounted words that touch them."""
         starts = self.word_starts
         first = bisect_left(starts, start)
@@ -198,7 +206,7 @@ class Prepared:
             words[-1] = words[-1].part(0, end - starts[last - 1])
         if words and starts[first] < start:
             words[0] = words[0].part(start - starts[first], len(words[0].tokens))
-        return words
+        return tuple(words)
 
     def word_index(self, token: int) -> int:
         """The position in `words` of the word that a token came from."""
@@ -228,53 +236,78 @@ def prepare(transcript: Transcript, rules: Rules) -> Prepared:
     """Tokenise a transcript once, however many others it is then aligned with."""
     vocabulary = vocabulary_for(rules.normaliser, rules.locale)
     turns = transcript.turns
-    streams: list[tuple[int | None, int, int]] = []
     if len(turns) == 1:
-        words = list(turns[0].words)
-        streams.append((turns[0].channel, 0, len(words)))
+        words = turns[0].words
+        streams: _Streams = ((turns[0].channel, 0, len(words)),)
     else:
-        channels = {turn.channel for turn in turns}
-        if len(channels) > 1 and None not in channels:
-            turns = sorted(turns, key=lambda turn: turn.channel or 0)
-            for channel in transcript.channels:
-                start = streams[-1][2] if streams else 0
-                size = sum(len(turn.words) for turn in turns if turn.channel == channel)
-                streams.append((channel, start, start + size))
-        words = []
-        for turn in turns:
-            words += turn.words
-        if not streams:
-            streams.append((channels.pop() if len(channels) == 1 else None, 0, len(words)))
+        turns, streams = _by_channel(transcript)
+        words = flattened(turn.words for turn in turns)
     word_codes = list(map(vocabulary.codes.__getitem__, words if vocabulary.fair else _bare(turns)))
-    rewritten, unusual = words, []
-    if notable := list(compress(count(), map(vocabulary.notable.__contains__, words))):
-        contextual = [index for index in notable if words[index] in vocabulary.contextual]
-        rewritten = words.copy()
-        for _, start, end in streams if contextual else ():
-            positions = [index - start for index in contextual if start <= index < end]
-            for offset, word in rewrite(words[start:end], positions, vocabulary.english).items():
-                rewritten[start + offset] = word
-                word_codes[start + offset] = vocabulary.codes[word]
-                notable.append(start + offset)
-        unusual = [index for index in notable if rewritten[index] in vocabulary.unusual]
+    rewritten, unusual = words, _NONE
+    if not vocabulary.notable.isdisjoint(words):
+        rewritten, unusual = _in_context(words, word_codes, streams, vocabulary)
     codes = "".join(word_codes)
     return Prepared(transcript, rules, turns, words, rewritten, unusual, word_codes, codes, streams)
 
 
-def _bare(turns: Sequence[Turn]) -> Iterator[str]:
+def _by_channel(transcript: Transcript) -> tuple[Sequence[Turn], _Streams]:
+    """The turns channel by channel, where each has one, and the words that each channel has."""
+    turns = transcript.turns
+    channels = {turn.channel for turn in turns}
+    if len(channels) < 2 or None in channels:
+        return turns, [(channels.pop() if len(channels) == 1 else None, 0, transcript.word_count)]
+    streams: list[tuple[int | None, int, int]] = []
+    for channel in transcript.channels:
+        start = streams[-1][2] if streams else 0
+        size = sum(len(turn.words) for turn in turns if turn.channel == channel)
+        streams.append((channel, start, start + size))
+    return sorted(turns, key=lambda turn: turn.channel or 0), streams
+
+
+def _in_context(
+    words: Sequence[str], word_codes: list[str], streams: _Streams, vocabulary: Vocabulary
+) -> tuple[list[str], list[int]]:
+    """`Prepared.rewritten` and `Prepared.unusual`. Changes `word_codes` to match."""
+    notable = list(compress(count(), map(vocabulary.notable.__contains__, words)))
+    contextual = [index for index in notable if words[index] in vocabulary.contextual]
+    rewritten = list(words)
+    for _, start, end in streams if contextual else ():
+        positions = [index - start for index in contextual if start <= index < end]
+        for offset, word in rewrite(words[start:end], positions, vocabulary.english).items():
+            rewritten[start + offset] = word
+            word_codes[start + offset] = vocabulary.codes[word]
+            notable.append(start + offset)
+    return rewritten, [index for index in notable if rewritten[index] in vocabulary.unusual]
+
+
+def _bare(turns: Sequence[Turn]) -> Sequence[str]:
     """What the plain normaliser counts: the words as their source has them."""
-    return chain.from_iterable([turn.bare_words or turn.words for turn in turns])
+    if len(turns) == 1:
+        return turns[0].bare_words or turns[0].words
+    return flattened(turn.bare_words or turn.words for turn in turns)
+
+
+def flattened(parts: Iterable[Iterable[_Item]]) -> list[_Item]:
+    """Several times quicker than `itertools.chain`."""
+    return reduce(iadd, parts, [])
+
+
+def sentence_starts(words: Sequence[str], turn_starts: Iterable[int]) -> list[int]:
+    """The first word of each sentence. A sentence ends at its punctuation or with its turn."""
+    stops = compress(count(1), map(_ENDS_SENTENCE.__getitem__, words))
+    return sorted({*turn_starts, *stops} - {len(words)})
 
 
 class Stream:
     """Spans of one transcript's tokens, laid end to end."""
 
-    __slots__ = ("channel", "codes", "marks", "offsets", "prepared", "spans")
+    __slots__ = ("channel", "codes", "marks", "offsets", "prepared", "rules", "spans")
 
     def __init__(
         self, prepared: Prepared, spans: Sequence[tuple[int, int]], channel: int | None = None
     ) -> None:
         self.prepared, self.spans, self.channel = prepared, spans, channel
+        self.rules = prepared.rules
         self.offsets = [0, *accumulate([end - start for start, end in spans])]
         self.codes = "".join([prepared.codes[start:end] for start, end in spans])
         marks = prepared.marks
@@ -293,5 +326,5 @@ class Stream:
     def spoken(self, start: int, end: int) -> tuple[Spoken, ...]:
         if len(self.spans) == 1:
             offset = self.spans[0][0]
-            return tuple(self.prepared.spoken(offset + start, offset + end, self.channel))
+            return self.prepared.spoken(offset + start, offset + end, self.channel)
         return tuple(chain.from_iterable(starmap(self.prepared.spoken, self.pieces(start, end))))

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from callbench.scoring.labels import Labels
-from callbench.scoring.prepared import Prepared
+from callbench.scoring.prepared import Prepared, flattened
 from callbench.scoring.stack import Flags, Ints, Letters, Side, Spans, Stack, among, any_in, spread
 from callbench.text.common_words import COMMON_WORDS
 from callbench.text.lexicon import word_set
@@ -84,23 +84,27 @@ _PRIVATE = re.compile(r"[nNl](?:.{0,2}[nNl])+|[csCn](?:(?<=[?l].)|(?=[?l]))")
 _BARE_NUMBER = re.compile("n(?!c?s)[cs]{0,3}")
 # A turn this short may answer a question on the other channel, where no cue can reach it.
 _BARE_ANSWER_WORDS = 4
-_NAME = re.compile("p+")
 
 
-def mark_private(reference: Prepared, slots: Iterable[Mention], classes: str) -> str:
-    """The reference's labels, with '!' for each token that must not be shown."""
-    labels = reference.codes.translate(_LABELS)
+def mark_private(references: Side, slots: Iterable[Sequence[Mention]], classes: Letters) -> Letters:
+    """The references' labels, with '!' for each token that must not be shown."""
+    # Each reference stands further from the next than any rule reaches.
+    gaps = (_CUE_REACH + 1) * np.arange(1, len(references.bounds) + 1)
+    starts = references.bounds + gaps
+    places = np.arange(len(classes)) + np.repeat(gaps[:-1], np.diff(references.bounds))
+    marked = np.full(starts[-1], ord("\n"), np.uint8)
+    marked[places] = references.labels(_LABELS)
+    labels = marked.tobytes().decode()
     spans = list(map(re.Match.span, _PRIVATE.finditer(labels)))
-    if "p" in classes:
-        spans += map(re.Match.span, _NAME.finditer(classes))
     harmless = set()
-    for slot in slots:
-        if slot.kind in _HARMLESS_SLOTS and not slot.others:
-            harmless.add(slot.start)
-        else:
-            spans.append((slot.start - 1, slot.end + 1))
-    if len(reference.streams) > 1:
-        spans += _bare_answers(reference, labels)
+    for start, reference, own in zip(starts.tolist(), references.transcripts, slots, strict=False):
+        for slot in own:
+            if slot.kind in _HARMLESS_SLOTS and not slot.others:
+                harmless.add(start + slot.start)
+            else:
+                spans.append((start + slot.start - 1, start + slot.end + 1))
+        if len(reference.streams) > 1:
+            spans += _bare_answers(reference, labels, start)
     spans += [n.span() for n in _BARE_NUMBER.finditer(labels) if n.start() not in harmless]
     for cue in map(re.Match.start, _CUE.finditer(labels)):
         if zone := _ZONES.get(labels[cue]):
@@ -108,18 +112,14 @@ def mark_private(reference: Prepared, slots: Iterable[Mention], classes: str) ->
         elif "n" in (cued := labels[cue : cue + _CUE_REACH + 1]):
             numbers = {at for at, label in enumerate(cued, cue) if label == "n"}
             spans += [(at, at + 1) for at in numbers - harmless]
-    if not spans:
-        return labels
-    marked = bytearray(labels, "ascii")
-    for start, end in spans:
-        start, end = max(start, 0), min(end, len(labels))
-        marked[start:end] = b"!" * (end - start)
-    return marked.decode()
+    marked[spread(*np.array(flattened(spans), np.intp).reshape(-1, 2).T)[1]] = ord("!")
+    marked[places[among(classes, "p")]] = ord("!")
+    return marked[places]
 
 
-def _bare_answers(reference: Prepared, labels: str) -> Iterable[tuple[int, int]]:
+def _bare_answers(reference: Prepared, labels: str, offset: int) -> Iterable[tuple[int, int]]:
     for first, last in pairwise(reference.turn_starts):
-        start, end = reference.word_starts[first], reference.word_starts[last]
+        start, end = offset + reference.word_starts[first], offset + reference.word_starts[last]
         if last - first <= _BARE_ANSWER_WORDS and labels[start:end].strip("f"):
             yield start, end
 

@@ -27,7 +27,7 @@ _SLIP = 3
 # Longer than a breath: the speaker has finished, or the other party has spoken.
 _PAUSE_S = 1.5
 
-_IS_ANCHOR = Memo(is_anchor)
+_is_anchor = Memo(is_anchor).__getitem__
 
 
 def _label(said: Sequence[str]) -> str:
@@ -71,11 +71,10 @@ def locate_slots(
 ) -> list[Mention]:
     """The slots around some words, or all of them, in order and with their spans in tokens."""
     if near is None:
-        near = compress(count(), map(_IS_ANCHOR.__getitem__, side.words))
+        near = compress(count(), map(_is_anchor, side.words))
     found = []
     if near := list(near):
-        changes = starmap(_apart, pairwise(side.turns))
-        breaks = set(compress(side.turn_starts[1:], changes)) if len(side.turns) > 1 else ()
+        breaks = _breaks(side) if len(side.turns) > 1 else ()
         for start, end, kind, value, others in find_mentions(side.words, side.rules, near, breaks):
             start, end = side.word_starts[start], side.word_starts[end]
             if start < end:
@@ -87,13 +86,17 @@ def locate_slots(
     return found
 
 
+def _breaks(side: Prepared) -> set[int]:
+    return set(compress(side.turn_starts[1:], starmap(_apart, pairwise(side.turns))))
+
+
 def _apart(before: Turn, after: Turn) -> bool:
     """Whether no slot runs from one turn into the next. A number may go on after a pause."""
     if (before.speaker, before.channel) != (after.speaker, after.channel):
         return True
     if before.end_s is None or after.start_s is None or after.start_s - before.end_s < _PAUSE_S:
         return False
-    return not any(map(_IS_ANCHOR.__getitem__, after.words[:2]))
+    return not any(map(_is_anchor, after.words[:2]))
 
 
 def _as_confirmed(slot: Mention, side: Prepared) -> Mention:

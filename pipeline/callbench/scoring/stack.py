@@ -5,9 +5,7 @@ That suits both an hour-long call, with its thousands of errors, and thousands o
 
 import struct
 from collections.abc import Iterable, Sequence, Sized
-from functools import reduce
-from itertools import chain
-from operator import iadd
+from itertools import chain, compress, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +15,7 @@ from numpy.typing import NDArray
 from callbench.scoring.alignment import Alignment
 from callbench.scoring.caches import lazy
 from callbench.scoring.labels import Labels
-from callbench.scoring.prepared import Prepared
+from callbench.scoring.prepared import APART, Prepared, flattened
 
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
@@ -62,52 +60,39 @@ class Side:
     """The references, or the hypotheses. One that serves several alignments is there once."""
 
     def __init__(self, sides: Sequence[Prepared]) -> None:
-        self._owners = {side: owner for owner, side in enumerate(sides)}
-        self.transcripts = list(self._owners)
-        places = {side: place for place, side in enumerate(self.transcripts)}
+        self.transcripts = list(dict.fromkeys(sides))
+        places = dict(zip(self.transcripts, count()))
         # For each alignment, the place of its transcript.
         self.places = np.fromiter(map(places.__getitem__, sides), np.intp, len(sides))
         codes = [side.codes for side in self.transcripts]
         # Transcript `t` has the tokens from `bounds[t]` up to `bounds[t + 1]`.
         self.bounds = offsets(map(len, codes))
         self.starts, self.ends = self.bounds[self.places], self.bounds[self.places + 1]
-        encoded = "".join(codes).encode("utf-32-le", "surrogatepass")
-        self.codes = np.frombuffer(encoded, "<u4").astype(np.intp)
+        self.codes = _numbers("".join(codes)).astype(np.intp)
         # Only these have their words listed, since no token leads to the others'.
-        self.spoken = [side for side in self.transcripts if side.codes]
+        self.spoken = list(compress(self.transcripts, codes))
 
     @lazy
     def words(self) -> list[str]:
-        words: list[str] = []
-        for side in self.spoken:
-            words += side.words
-        return words
+        return flattened([side.words for side in self.spoken])
 
     @lazy
     def word_bounds(self) -> Ints:
         """Where each of `spoken` starts in `words`, and where the last ends."""
-        return offsets(len(side.words) for side in self.spoken)
+        return offsets([len(side.words) for side in self.spoken])
 
     @lazy
     def word_of(self) -> Ints:
         """For each token, the place in `words` of the word that it came from."""
-        sizes = np.diff(_ints(reduce(iadd, [side.word_starts for side in self.spoken], [])))
-        sizes = sizes[sizes >= 0]  # each transcript counts from 0 again
-        return np.repeat(np.arange(len(sizes)), sizes)
-
-    @lazy
-    def distinct(self) -> Ints:
-        """The codes that occur, in rising order."""
-        return np.flatnonzero(np.bincount(self.codes))
+        apart = _numbers(APART.join(flattened([side.word_codes for side in self.spoken])))
+        tokens = np.flatnonzero(apart != ord(APART))
+        return tokens - np.arange(len(tokens))
 
     def labels(self, table: Labels) -> Letters:
-        known = np.zeros(self.distinct.max(initial=0) + 1, np.uint8)
-        known[self.distinct] = _letters(map(table.__getitem__, self.distinct.tolist()))
+        known = np.frombuffer(table.letters, np.uint8)
+        for code in set(self.codes[known[self.codes] == 0].tolist()):
+            table[code]
         return known[self.codes]
-
-    def joined(self, labels: Sequence[str]) -> Letters:
-        """From a string of labels for each alignment."""
-        return _letters(map(labels.__getitem__, self._owners.values()))
 
     def any_near(self, flags: Flags, owner: Ints, start: Ints, end: Ints) -> Flags:
         """`any_in`, for spans that may reach past their own transcript."""
@@ -121,11 +106,20 @@ class Stack:
         self.reference = Side([alignment.reference for alignment in alignments])
         self.hypothesis = Side([alignment.hypothesis for alignment in alignments])
         steps, runs = [one.steps for one in alignments], [one.runs for one in alignments]
-        fields = _flattened(steps)
+        fields = _fields(steps)
         # For each step, its op's place in `OPS`.
         self.ops = np.frombuffer(bytes(map(_OP_NUMBERS.__getitem__, fields[::5])), np.int8)
         del fields[::5]
-        self.steps, self.runs = self._spans(steps, fields), self._spans(runs, _flattened(runs))
+        self.steps, self.runs = self._spans(steps, fields), self._spans(runs, _fields(runs))
+
+    @lazy
+    def with_channels(self) -> dict[int, Alignment]:
+        """By place, the alignments of which a side has several channels."""
+        return {
+            owner: one
+            for owner, one in enumerate(self.alignments)
+            if len(one.reference.streams) > 1 or len(one.hypothesis.streams) > 1
+        }
 
     def steps_of(self, op: str) -> Spans:
         return self.steps.where(np.flatnonzero(self.ops == _OP_NUMBERS[op]))
@@ -146,8 +140,12 @@ class Stack:
         return Spans(owner, a + said, b + said, c + heard, d + heard)
 
 
-def _flattened(spans: Iterable[Iterable[tuple[Any, ...]]]) -> list[Any]:
-    return reduce(iadd, chain.from_iterable(spans), [])
+def _fields(spans: Iterable[Iterable[tuple[Any, ...]]]) -> list[Any]:
+    return flattened(chain.from_iterable(spans))
+
+
+def _numbers(codes: str) -> Ints:
+    return np.frombuffer(codes.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
 def _ints(values: Sequence[int]) -> Ints:
@@ -155,7 +153,7 @@ def _ints(values: Sequence[int]) -> Ints:
     return np.frombuffer(struct.pack(f"{len(values)}q", *values), np.int64)
 
 
-def _letters(labels: Iterable[str]) -> Letters:
+def letters(labels: Iterable[str]) -> Letters:
     return np.frombuffer("".join(labels).encode(), np.uint8)
 
 
@@ -188,5 +186,5 @@ def among(labels: Letters, wanted: str) -> Flags:
 def places_in(labels: Letters, order: str) -> Ints:
     """For each label, its place in `order`."""
     places = np.zeros(128, np.intp)
-    places[_letters(order)] = range(len(order))
+    places[letters(order)] = range(len(order))
     return places[labels]

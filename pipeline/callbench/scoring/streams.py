@@ -10,8 +10,7 @@ from operator import attrgetter
 from callbench.scoring.counts import Step
 from callbench.scoring.first_pass import first_pass
 from callbench.scoring.judge import judge
-from callbench.scoring.prepared import Stream
-from callbench.scoring.suspects import cues_for, windows
+from callbench.scoring.suspects import Tokens, cues_for, suspects, windows
 from callbench.text.lattice import Lattice, lattice
 from callbench.text.spoken import Spoken
 
@@ -19,16 +18,18 @@ _Equivalents = tuple[tuple[str, ...], ...]
 _FIGURES = attrgetter("figures")
 
 
-def align_streams(reference: Stream, hypothesis: Stream) -> list[Step]:
+def align_streams(reference: Tokens, hypothesis: Tokens) -> list[Step]:
     """Steps whose positions count the streams' own tokens."""
     steps = first_pass(reference.codes, hypothesis.codes)
-    rules = reference.prepared.rules
+    rules = reference.rules
     if rules.normaliser == "plain" or reference.codes == hypothesis.codes:
+        return steps
+    cues = cues_for(rules.locale, rules.equivalents)
+    if not (runs := suspects(steps, reference, hypothesis, cues)):
         return steps
     result: list[Step] = []
     done = 0
-    cues = cues_for(rules.locale, rules.equivalents)
-    for first, last, before, after in windows(steps, reference, hypothesis, cues):
+    for first, last, before, after in windows(steps, runs, reference, hypothesis, cues):
         a, c = steps[first][1] - before, steps[first][3] - before
         b, d = steps[last][2] + after, steps[last][4] + after
         errors = 0

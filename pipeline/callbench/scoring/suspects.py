@@ -5,14 +5,14 @@ keeps the fair normaliser fast.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from operator import add
 from typing import NamedTuple
 
 from callbench.records import Transcript
 from callbench.scoring.counts import Step
-from callbench.scoring.prepared import CODE_OF, SPELLING, TOKEN_OF, Stream, prepare
+from callbench.scoring.prepared import CODE_OF, SPELLING, TOKEN_OF, Prepared, Stream, prepare
 from callbench.text import lexicon
 from callbench.text.lattice import Phrases
 from callbench.text.readings import (
@@ -28,6 +28,8 @@ from callbench.text.rules import Rules
 # How far a run is widened through matching numbers: more than an amount or a date needs.
 _MAX_WIDENING = 12
 _PRIVATE_USE = 0xE000  # keys made of these characters cannot be spelled by any token
+
+Tokens = Prepared | Stream
 
 
 class Cues(NamedTuple):
@@ -97,9 +99,13 @@ def cues_for(locale: str, equivalents: tuple[tuple[str, ...], ...]) -> Cues:
 
 
 def windows(
-    steps: Sequence[Step], reference: Stream, hypothesis: Stream, cues: Cues
+    steps: Sequence[Step],
+    runs: Iterable[tuple[int, int]],
+    reference: Tokens,
+    hypothesis: Tokens,
+    cues: Cues,
 ) -> list[Window]:
-    """The stretches to judge again, in order and apart from each other."""
+    """The stretches to judge again around some `suspects`, in order and apart from each other."""
 
     def reach(match: int, backwards: bool) -> int:
         """How many tokens of a match belong to the expression beside it."""
@@ -125,7 +131,7 @@ def windows(
         return step
 
     found: list[Window] = []
-    for first, last in _suspects(steps, reference, hypothesis, cues):
+    for first, last in runs:
         if found and first <= found[-1].last:
             continue
         # A match that is wholly used up joins the runs on its two sides.
@@ -150,20 +156,18 @@ def windows(
     return found
 
 
-def _suspects(
-    steps: Sequence[Step], reference: Stream, hypothesis: Stream, cues: Cues
-) -> Iterator[tuple[int, int]]:
+def suspects(
+    steps: Sequence[Step], reference: Tokens, hypothesis: Tokens, cues: Cues
+) -> list[tuple[int, int]]:
     """The first and last step of each error run that could be formatting."""
     ref_codes, hyp_codes = reference.codes, hypothesis.codes
     ref_marks, hyp_marks = reference.marks, hypothesis.marks
-    rivals, listed, linked = cues.rivals, cues.listed, cues.linked.search
-    rigid, adrift, unlinked = (
-        cues.flexible.isdisjoint,
-        cues.anchors.isdisjoint,
-        cues.links.isdisjoint,
-    )
+    english, _, listed, anchors, flexible, droppable, rivals, _, links, linked = cues
+    found = []
     first = 0
-    for right in [*[k for k, step in enumerate(steps) if step[0] == "equal"], len(steps)]:
+    for right, step in enumerate((*steps, ("equal",))):
+        if step[0] != "equal":
+            continue
         if right == first:
             first += 1
             continue
@@ -172,14 +176,18 @@ def _suspects(
         said, heard = ref_codes[a:b], hyp_codes[c:d]
         both, i, j = said + heard, a and a - 1, c and c - 1
         suspect = False
-        if not rigid(both):
+        if not flexible.isdisjoint(both):
             suspect = not _LOOKALIKES.isdisjoint(both) or (
-                not (adrift(ref_codes[i : b + 1]) or adrift(hyp_codes[j : d + 1]))
-                and not ((rigid(said) or rigid(heard)) and cues.droppable.isdisjoint(both))
+                not anchors.isdisjoint(ref_codes[i : b + 1])
+                and not anchors.isdisjoint(hyp_codes[j : d + 1])
+                and not (
+                    (flexible.isdisjoint(said) or flexible.isdisjoint(heard))
+                    and droppable.isdisjoint(both)
+                )
             )
-        if not suspect and not unlinked(both):
-            suspect = bool(linked(ref_codes, i, b + 3) or linked(hyp_codes, j, d + 3))
-        if not suspect and said and heard and cues.english:
+        if not suspect and not links.isdisjoint(both):
+            suspect = bool(linked.search(ref_codes, i, b + 3) or linked.search(hyp_codes, j, d + 3))
+        if not suspect and said and heard and english:
             if len(both) == 2:
                 suspect = heard in rivals.get(said, ())
             else:
@@ -188,15 +196,24 @@ def _suspects(
                     suspect |= not rivals[code].isdisjoint(heard)
         if (
             suspect
-            or (1 in ref_marks[i : b + 1] and _hinted(reference, i, b + 1, said, heard))
-            or (1 in hyp_marks[j : d + 1] and _hinted(hypothesis, j, d + 1, heard, said))
+            or (
+                ref_marks
+                and 1 in ref_marks[i : b + 1]
+                and _hinted(reference, i, b + 1, said, heard)
+            )
+            or (
+                hyp_marks
+                and 1 in hyp_marks[j : d + 1]
+                and _hinted(hypothesis, j, d + 1, heard, said)
+            )
             or (listed and not listed.isdisjoint(both))
         ):
-            yield first, right - 1
+            found.append((first, right - 1))
         first = right + 1
+    return found
 
 
-def _hinted(side: Stream, start: int, end: int, own: str, other: str) -> bool:
+def _hinted(side: Tokens, start: int, end: int, own: str, other: str) -> bool:
     """Whether a word here has another reading that could account for the other side's tokens."""
     tokens = [TOKEN_OF[code] for code in other]
     starts = tuple(tokens)

@@ -1,7 +1,7 @@
 """The choices that decide what counts as an error."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -28,6 +28,11 @@ class Rules:
     def day_first(self) -> bool:
         """Whether 03/04 is the third of April."""
         return not self.english or self._locale_parts()[1] not in _MONTH_FIRST_REGIONS
+
+    @cached_property
+    def fair(self) -> "Rules":
+        """The same rules under the fair normaliser."""
+        return replace(self, normaliser="fair")
 
     def _locale_parts(self) -> list[str]:
         return [*re.split(r"[-_.]", self.locale.strip().lower()), ""]
