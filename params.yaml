@@ -26,3 +26,9 @@ budget_usd: 10
 
 # Engines also hear nine minutes of silence, tones, pauses and repeats. To turn that off:
 # probes: false
+
+# To measure how each engine captures spoken IDs, on 400 short clips (needs the `voices` extra):
+# capture: {ids: {}}
+
+# flows/quarterly.py checks each quarter for drift.
+# quarterly: {time_zone: America/Chicago, block: slack-webhook/speech-team}

@@ -38,7 +38,14 @@ _ONLY_SETTINGS = """\
 !*.sh
 
 """
-_DEMO_FILES = ("data/calls.csv", "data/audio/*", "data/references/*", "data/second-pass/*")
+_DEMO_FILES = (
+    "data/second-pass/*",
+    *(
+        f"{folder}/{files}"
+        for folder in ("data", "data/quarters/2026Q4")
+        for files in ("calls.csv", "audio/*", "references/*")
+    ),
+)
 
 
 def _template() -> Path:
