@@ -84,3 +84,10 @@ def test_the_recording_is_never_held_whole(save, voice):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < samples.nbytes
+
+
+@pytest.mark.parametrize(("hiss", "expected"), [(0, -90), (0.001, -60), (0.01, -40)])
+def test_noise_is_the_level_between_words(save, speech, hiss, expected):
+    samples = placed(speech, 4) + np.random.default_rng(1).normal(0, hiss, 80_000)
+    (channel,) = check_audio(save(samples, 8_000)).channels
+    assert channel.noise_dbfs == pytest.approx(expected, abs=1.5)

@@ -12,7 +12,7 @@ from callbench.audio.bandwidth import judge_band
 from callbench.audio.channels import ChannelComparer
 from callbench.audio.decode import open_audio, resampled
 from callbench.audio.facts import SPECTRUM_STEP_HZ, AudioFacts, ChannelFacts
-from callbench.audio.levels import ClipCounter, level_dbfs, own_speech
+from callbench.audio.levels import ClipCounter, level_dbfs, noise_dbfs, own_speech
 from callbench.audio.spectrogram import (
     HOP_S,
     PHONE_RATE_HZ,
@@ -66,6 +66,7 @@ def check_audio(path: Path) -> AudioFacts:
                 clipped_share=clips[channel].share(),
                 speech_s=_seconds(speaking[channel]),
                 spectrum_db=() if band == "silent" else _spectrum_db(spectrogram, source.rate_hz),
+                noise_dbfs=None if band == "silent" else noise_dbfs(power[channel]),
             )
         )
     duplicated = comparer.duplicated()

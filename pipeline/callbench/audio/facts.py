@@ -36,6 +36,7 @@ class ChannelFacts:
     speech_s: float
     # Up to 8 kHz or half the sample rate, relative to the loudest bin. Empty when silent.
     spectrum_db: tuple[float, ...]
+    noise_dbfs: float | None = None  # the level between words; None when silent
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,6 +25,11 @@ MAX_IMBALANCE_DB = 15
 # Levels are the highest within a quarter of a second, which covers a line's echo.
 ECHO_FRAMES = round(0.25 / HOP_S)
 
+# Even fluent speech pauses for a tenth of the time.
+PAUSE_QUANTILE = 0.1
+# One step of 16 bits. A noise gate leaves exact silence, which has no level.
+LEAST_NOISE_DBFS = -90
+
 
 class ClipCounter:
     """Follows one channel, a block at a time."""
@@ -82,3 +87,9 @@ def level_dbfs(power: NDArray[np.float64], speaking: NDArray[np.bool_]) -> float
     """RMS level of the speech, so that pauses do not lower it; of everything if there is none."""
     mean = float((power[speaking] if speaking.any() else power).mean())
     return round(10 * float(np.log10(mean)), 1) if mean > 0 else None
+
+
+def noise_dbfs(power: NDArray[np.float64]) -> float:
+    """The level of the quietest frames. It uses no speech detector, since noise defeats those."""
+    floor = max(float(np.quantile(power, PAUSE_QUANTILE)), 10 ** (LEAST_NOISE_DBFS / 10))
+    return round(10 * float(np.log10(floor)), 1)
