@@ -103,7 +103,7 @@ def _against(
     survives = (differences - by_call.max(axis=1) > ROUNDING) & (design.calls > 1)
     enough = np.count_nonzero(bottoms) >= MIN_CLUSTERS
     if enough:
-        below, above, errors = _margins(design, gaps, words, alpha).tolist()
+        below, above, errors = paired_margins(design, gaps, words, alpha).tolist()
     for row, difference in enumerate(differences.tolist()):
         low = high = winner = more_calls = None
         if enough:
@@ -128,7 +128,7 @@ def _against(
         )
 
 
-def _margins(design: Design, gaps: Floats, words: ArrayLike, alpha: float) -> Floats:
+def paired_margins(design: Design, gaps: Floats, words: ArrayLike, alpha: float) -> Floats:
     """Three rows: how far each interval reaches below, how far above, and its standard error."""
     bottoms = design.totals(words)
     total = bottoms.sum()

@@ -1,9 +1,10 @@
 """What a comparison takes in: one set of calls, as the engines heard it at one time."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
+from callbench.analysis.drift.findings import Kind
 from callbench.analysis.scores import Scores
 from callbench.analysis.study import Study
 from callbench.records import Transcript
@@ -48,3 +49,11 @@ class Side:
     scores: Scores | None = None
     # By engine and call_id.
     sketches: Mapping[str, Mapping[str, Sketch]] = field(default_factory=dict)
+
+    def only(self, call_ids: Container[str]) -> "Side":
+        calls = [call for call in self.study.calls if call.call_id in call_ids]
+        return replace(self, study=replace(self.study, calls=calls))
+
+
+# For each comparison that can be made, the earlier side and the later.
+Pairs = Mapping[Kind, tuple[Side, Side]]

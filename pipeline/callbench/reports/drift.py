@@ -1,0 +1,45 @@
+"""Writes a drift report: a page and its JSON to send out, and a summary for a terminal."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from callbench.analysis.drift.findings import Drift
+from callbench.files import write_json, write_text
+from callbench.reports import drift_words as words
+from callbench.reports.bakeoff import environment
+from callbench.reports.drift_chart import quarters, trend_svg
+from callbench.reports.summary import for_terminal
+
+
+def write_drift(found: Drift, folder: Path, name: str = "drift") -> None:
+    """Writes NAME.html and NAME.json."""
+    engines = found.engines.values()
+    template = environment().get_template("drift.html")
+    page = template.render(
+        d=found,
+        parts=[part for engine in engines for part in engine.parts.values()],
+        versions=any(engine.models.before or engine.models.after for engine in engines),
+        quarters=quarters(found),
+        words=words,
+        trend_svg=trend_svg,
+    )
+    document = asdict(found)
+    for engine, sentence in words.sentences(found).items():
+        document["engines"][engine]["summary"] = sentence
+    write_json(folder / f"{name}.json", document)
+    write_text(folder / f"{name}.html", page)
+
+
+def summary(found: Drift) -> str:
+    """A few lines, with no line end after the last."""
+    lines = [
+        f"{name}{f' (was {was})' if (was := found.engines[name].was) else ''}: {sentence}"
+        for name, sentence in words.sentences(found).items()
+    ]
+    lines += [
+        f"{'Same' if ranking.kind == 'model' else 'New'} calls: {words.ranking_answer(ranking)}"
+        for ranking in found.rankings
+    ]
+    lines += filter(None, [words.holdout_answer(found)])
+    lines += [f"Note: {notice}" for notice in words.notices(found)]
+    return for_terminal([f"{words.headline(found)}."], lines)

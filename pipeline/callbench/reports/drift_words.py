@@ -1,0 +1,238 @@
+"""The drift report's answers, in words."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from callbench.analysis.drift.findings import (
+    Drift,
+    EngineDrift,
+    Kind,
+    Measure,
+    Metric,
+    Part,
+    Ranking,
+    Reason,
+    Signal,
+)
+from callbench.errors import counted
+from callbench.reports.figures import NOT_MEASURED, joined, percent, points, sentence
+from callbench.stats.comparisons import POWER
+from callbench.stats.intervals import MIN_CLUSTERS
+
+METRICS: Mapping[Metric, str] = {
+    "wer": "WER",
+    "slots": "slot errors",
+    "flips": "polarity flips",
+    "failures": "failed calls",
+}
+REASONS: Mapping[Reason, str] = {
+    "audio drift": "engines score differently on the new calls",
+    "mix": "the mix of calls has changed a great deal",
+    "uncovered": "much of the new traffic is of a kind that the old calls lack",
+    "sound": "the new calls sound different",
+    "ranking": "the new calls rank the engines differently",
+}
+
+
+class _Sign(NamedTuple):
+    label: str
+    pattern: str | None = None  # None for a share
+
+
+_SIGNS = {
+    "wideband": _Sign("wideband calls"),
+    "bandwidth": _Sign("bandwidth", "{:,.0f} Hz"),
+    "codec": _Sign("calls saved as {}"),
+    "level": _Sign("speech level", "{:.1f} dBFS"),
+    "noise": _Sign("noise level", "{:.1f} dBFS"),
+    "overlap": _Sign("overlapping speech"),
+    "speaking_rate": _Sign("speaking rate", "{:,.0f} a minute"),
+    "failed": _Sign("failed calls"),
+    "flagged": _Sign("calls flagged by screening"),
+    "confidence": _Sign("mean confidence"),
+}
+
+
+def headline(found: Drift) -> str:
+    def with_verdict(verdict: str) -> list[str]:
+        return [name for name, engine in found.engines.items() if engine.verdict == verdict]
+
+    if worse := with_verdict("worse"):
+        causes = {cause for name in worse for cause in found.engines[name].causes}
+        return (
+            f"{sentence(_causes(found, sorted(causes, reverse=True)))}: {joined(worse)} got worse"
+        )
+    if not with_verdict("steady") and not with_verdict("better"):
+        return "Too few calls to tell" if with_verdict("too few calls") else "Nothing was measured"
+    so_far = " so far" if found.state == "awaiting references" else ""
+    if unknown := with_verdict("too few calls") + with_verdict("not measured"):
+        return f"No engine got worse{so_far}, but there is no verdict on {joined(unknown)}"
+    if better := with_verdict("better"):
+        return f"No engine got worse{so_far}, and {joined(better)} got better"
+    return f"Steady{so_far}: no engine got worse"
+
+
+def sentences(found: Drift) -> dict[str, str]:
+    """One for each engine, which it does not name."""
+    return {name: _sentence(found, engine) for name, engine in found.engines.items()}
+
+
+def notices(found: Drift) -> list[str]:
+    """What limits the report, the gravest first."""
+    said = {
+        "These calls are synthetic. The figures say nothing about real calls.": found.synthetic,
+        "Awaiting references. Audio drift is tested once the new sample has been transcribed by "
+        "people, and this report is then finished.": found.state == "awaiting references",
+        "This quarter had no calls, so there is no new sample and no test of audio drift.": (
+            found.state == "no calls"
+        ),
+        f"Missed: no check was run for {joined(found.missed, 8)}.": found.missed,
+        "The two sides hold different calls, so a change of model cannot be told from a change of "
+        "audio. To test a model, score both sides on the same calls.": not found.separated,
+        f"Only in the earlier scores, and so not compared: {joined(found.only_before, 8)}.": (
+            found.only_before
+        ),
+        f"Only in the later scores, and so not compared: {joined(found.only_after, 8)}.": (
+            found.only_after
+        ),
+    }
+    return [*(text for text, applies in said.items() if applies), *found.notes]
+
+
+def _causes(found: Drift, causes: list[Kind]) -> str:
+    if "audio" in causes and not found.separated and _new_model(found):
+        return "model or audio drift"
+    return f"{joined(causes)} drift"
+
+
+def _new_model(found: Drift) -> bool:
+    return any(engine.was or engine.models.changed for engine in found.engines.values())
+
+
+def _sentence(found: Drift, engine: EngineDrift) -> str:
+    if not engine.parts:
+        return "Not measured: it has no finished transcripts to compare, as after an outage."
+    lead = sentence(engine.verdict)
+    if engine.causes:
+        lead += f", through {_causes(found, list(engine.causes))}"
+    clauses = [_clause(found, kind, part) for kind, part in engine.parts.items()]
+    if engine.audio and found.mix and found.mix.moved:
+        mix = engine.audio.measures["wer"].mix or 0
+        if abs(mix) > found.limits["wer"]:
+            clauses.append(
+                f"a changed mix of calls {'raised' if mix > 0 else 'lowered'} WER by "
+                f"{_points(mix)}, which is not the engine’s doing"
+            )
+    if found.quarter and not engine.model:
+        clauses.append("model drift was not measured")
+    if found.quarter and found.state == "complete" and not engine.audio:
+        clauses.append("audio drift was not measured")
+    if engine.models.changed:
+        clauses.append("it reports a new model version")
+    return f"{lead}: {'; '.join(clauses)}."
+
+
+def _clause(found: Drift, kind: Kind, part: Part) -> str:
+    calls = part.calls_after
+    where = f"on the same {counted(calls, 'call')}"
+    if kind == "audio":
+        alike = ", like for like" if found.mix else ""
+        where = f"on {counted(calls, 'new call')}{alike},"
+    if part.identical:
+        # Calls like these, of which none changed.
+        missable = 1 - (1 - POWER) ** (1 / calls)
+        return (
+            f"{where} it made exactly the same errors, so only a change that touches under "
+            f"{max(missable, 0.01):.0%} of calls is likely to have been missed"
+        )
+    moves = {m: each for m, each in part.measures.items() if each.verdict in ("worse", "better")}
+    if moves:
+        ordered = sorted(moves, key=lambda metric: moves[metric].verdict != part.verdict)
+        return f"{where} {joined([_move(kind, m, moves[m]) for m in ordered])}"
+    failures = part.measures["failures"]
+    seen = []
+    if part.detectable is None:
+        needs = " finished both times" if kind == "model" else " of the same kinds on each side"
+        where = f"{where} there is no verdict, which takes {MIN_CLUSTERS} independent calls{needs}"
+    elif (wer := part.measures["wer"]).significant:
+        seen.append(f"{_move(kind, 'wer', wer)}, which is within the limit")
+    elif abs(wer.change or 0) > found.limits["wer"]:
+        seen.append(f"{_move(kind, 'wer', wer)}, which could be chance")
+    if (failures.change or 0) > found.limits["failures"]:
+        seen.append(
+            f"failures went from {failures.before.count:,} to {failures.after.count:,}, "
+            "which could be chance"
+        )
+    if part.detectable is None:
+        return ", and ".join([where, *seen])
+    least = f"the smallest rise in WER that could have been seen is {_points(part.detectable)}"
+    return f"{where} {', and '.join([*seen, least])}"
+
+
+def _move(kind: Kind, metric: Metric, measure: Measure) -> str:
+    change = measure.change or 0
+    moved = f"{METRICS[metric]} {'rose' if change > 0 else 'fell'}"
+    if kind == "audio" and measure.mix:
+        return f"{moved} by {_points(change)}"
+    return f"{moved} from {percent(measure.before.rate)} to {percent(measure.after.rate)}"
+
+
+def _points(change: float) -> str:
+    return f"{points(abs(change))} points"
+
+
+def ranking_answer(ranking: Ranking) -> str:
+    leader = next(iter(ranking.after))
+    overtakes = joined([f"{first} has overtaken {second}" for first, second in ranking.overtakes])
+    return {
+        "holds": f"The ranking holds: no clear lead was lost, and {leader} has the lowest WER.",
+        "changed": f"The ranking has changed: {overtakes}.",
+        "in doubt": "The ranking is in doubt: a clear lead has gone, but has not clearly reversed.",
+        "still close": "The engines were too close to call, and still are.",
+        "too few calls": "There are too few calls to rank the engines.",
+    }[ranking.status]
+
+
+def holdout_answer(found: Drift) -> str | None:
+    if found.holdout is None:
+        return None
+    calls = "holdout" if found.quarter else "test set"
+    if found.holdout.advice == "draw":
+        return f"Draw a new {calls}: {joined([REASONS[r] for r in found.holdout.reasons], 5)}."
+    if found.holdout.advice == "keep":
+        return f"Keep the {calls}: nothing shows that it no longer stands for the new calls."
+    return f"Keep the {calls} for now: the engines’ accuracy on the new calls is not yet known."
+
+
+def signal_label(signal: Signal) -> str:
+    return _SIGNS[signal.name].label.format(signal.codec)
+
+
+def signal_value(signal: Signal, value: float | None) -> str:
+    if value is None:
+        return NOT_MEASURED
+    pattern = _SIGNS[signal.name].pattern
+    return pattern.format(value).replace("-", "−") if pattern else percent(value)
+
+
+def signal_range(signal: Signal) -> str:
+    """The interval of its change."""
+    if signal.low is None or signal.high is None:
+        return "no interval"
+    if not _SIGNS[signal.name].pattern:
+        return f"{points(signal.low, True)} to {points(signal.high, True)} points"
+    decimals = 1 if signal.name in ("level", "noise") else 0
+    return f"{signal.low:+,.{decimals}f} to {signal.high:+,.{decimals}f}".replace("-", "−")
+
+
+def signals_answer(found: Drift) -> str | None:
+    moved = [
+        f"{signal_label(signal)}{f' ({signal.engine})' if signal.engine else ''}"
+        for signal in found.signals
+        if signal.moved
+    ]
+    if found.mix and found.mix.moved:
+        moved.insert(0, "the mix of calls")
+    if moved:
+        return f"These moved: {joined(list(dict.fromkeys(moved)), 8)}."
+    return "None of these clearly moved." if found.signals or found.mix else None

@@ -1,0 +1,181 @@
+"""Whether a rate has changed, on the same calls or on others. docs/drift.md gives the method."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from callbench.stats.comparisons import POWER, ROUNDING, paired_margins
+from callbench.stats.intervals import MIN_CLUSTERS, MIN_STRATUM_CLUSTERS, Design, Indices
+from callbench.stats.resampling import (
+    LEAST_FREEDOM,
+    MOST_RESAMPLED_CLUSTERS,
+    Floats,
+    bootstrap_criticals,
+    standard_errors,
+    student_critical,
+)
+
+_POWER_Z = NormalDist().inv_cdf(POWER)
+
+
+class Shift(NamedTuple):
+    """After less before. All else is None when too few calls stand behind it."""
+
+    difference: float
+    low: float | None = None
+    high: float | None = None
+    # The least true rise that would put `low` above zero with chance POWER.
+    detectable: float | None = None
+
+    @property
+    def significant(self) -> bool:
+        if self.low is None or self.high is None:
+            return False
+        return self.low > ROUNDING or self.high < -ROUNDING
+
+
+class Counts(NamedTuple):
+    """A rate's two parts, with a value for each call that was given to `Design.of`."""
+
+    design: Design
+    tops: Floats
+    bottoms: Floats
+
+    def by_cell(self, cells: Indices, count: int) -> Floats:
+        """Three rows with a column for each cell: weighted tops, weighted bottoms, and calls."""
+        rows = [*self.design.weighted([self.tops, self.bottoms])]
+        rows.append(rows[1] > 0)
+        return np.array([np.bincount(cells[self.design.positions], r, count) for r in rows], float)
+
+
+def paired(before: Counts, after: Floats, alpha: float) -> Shift | None:
+    """The change when the same calls give the tops `after`. None with nothing to count."""
+    design, gaps = before.design, after - before.tops
+    if not design.calls or not (total := (bottoms := design.totals(before.bottoms)).sum()):
+        return None
+    difference = _rounded(design.totals(gaps).sum() / total)
+    if np.count_nonzero(bottoms) < MIN_CLUSTERS:
+        return Shift(difference)
+    below, above, error = paired_margins(design, gaps[None], before.bottoms, alpha)[:, 0].tolist()
+    # Calls that barely differ now would differ more if errors were added, each by chance.
+    reach = below / error + _POWER_Z
+    half = reach**2 * design.weighted(before.bottoms, power=2).sum() / total**2 / 2
+    detectable = half + math.hypot(half, reach * error)
+    return Shift(difference, difference - below, difference + above, float(detectable))
+
+
+def paired_events(before: Counts, after: Floats, alpha: float) -> Shift | None:
+    """`paired` for something that befalls a whole call, and too rarely to resample.
+
+    This is McNemar's test on clusters. One more call is taken to have changed, either way, so that
+    no change at all still leaves an interval.
+    """
+    design = before.design
+    if not design.calls:
+        return None
+    total = design.weighted(before.bottoms).sum()
+    gaps = design.totals(after - before.tops)[0] / total
+    difference = _rounded(gaps.sum())
+    if design.clusters < MIN_CLUSTERS:
+        return Shift(difference)
+    margin = _normal_critical(alpha) * math.sqrt((gaps**2).sum() + design.calls**-2)
+    return Shift(difference, max(difference - margin, -1), min(difference + margin, 1))
+
+
+def unpaired(
+    old: Counts,
+    new: Counts,
+    alpha: float,
+    cells: tuple[Indices, Indices] | None = None,
+    *,
+    counted: bool = True,
+) -> Shift | None:
+    """The change between two sets of calls, within the cells that both have. None if there is none.
+
+    `cells` numbers each side's calls. A cell counts by the mean of its shares of the two
+    denominators (Kitagawa's split), so a changed mix alone moves nothing. Tops that are not
+    `counted` are measurements, such as levels.
+    """
+    cells = cells or (np.zeros(len(old.tops), np.intp), np.zeros(len(new.tops), np.intp))
+    count = max(int(each.max(initial=0)) for each in cells) + 1
+    sides = old, new
+    tops, bottoms, calls = np.stack(
+        [side.by_cell(own, count) for side, own in zip(sides, cells, strict=True)], axis=1
+    )
+    common = (bottoms > 0).all(axis=0)
+    if not common.any():
+        return None
+    mix = standard_mix(bottoms)
+    bottoms = np.where(common, bottoms, 1)
+    rates = tops / bottoms
+    difference = _rounded(mix @ (rates[1] - rates[0]))
+
+    # A few calls say little about their own spread, so they are set against both sides' rate.
+    thin, both = calls < MIN_STRATUM_CLUSTERS, bottoms.sum(axis=0)
+    centres = np.where(thin, tops.sum(axis=0) / both, rates)
+    sizes: tuple[int, ...] = ()
+    residuals, variances, freedoms, grain = [], [], [], 0.0
+    for at, (side, own) in enumerate(zip(sides, cells, strict=True)):
+        design = side.design.subset(common[own])
+        scale = (mix / bottoms[at])[own]
+        shares = design.totals(scale * side.bottoms)[0]
+        if np.count_nonzero(shares) < MIN_CLUSTERS:
+            return Shift(difference)
+        # A call pulls the rate that it is set against towards its own.
+        pull = np.where(thin[at], bottoms[at] / np.maximum(calls[at], 1) / both, 0)[own]
+        left = design.totals(scale * (side.tops - centres[at][own] * side.bottoms) / (1 - pull))
+        residuals.append(left if at else -left)
+        sizes += design.sizes
+        variances.append(float(standard_errors(left, design.sizes)[0]) ** 2)
+        freedoms.append(min(1 / (shares**2).sum() - 1, design.clusters - len(design.sizes)))
+        grain += design.weighted(scale**2 * side.bottoms, power=2).sum()
+
+    error = math.sqrt(sum(variances))
+    criticals = _criticals(np.hstack(residuals), sizes, variances, freedoms, alpha)
+    # Calls that happen to agree are no surer than so many independent words, at least one wrong.
+    rate = max(float(mix @ rates.mean(axis=0)), grain / 4)
+    least = math.sqrt(rate * max(1 - rate, 0.5) * grain) if counted else 0.0
+    below, above = np.maximum(criticals * error, _normal_critical(alpha) * least).tolist()
+    detectable = below + _POWER_Z * max(error, least)
+    if counted and error:
+        # Calls with more errors also differ more from each other.
+        grown = variances[0] + variances[1] * (1 + detectable / rate) ** 2
+        detectable *= math.sqrt(grown) / error
+    return Shift(difference, difference - below, difference + above, detectable)
+
+
+def standard_mix(bottoms: Floats) -> Floats:
+    """Each cell's weight, from a row of denominators for each side. An unshared cell has none."""
+    shares = bottoms / bottoms.sum(axis=1, keepdims=True)
+    mix: Floats = shares.mean(axis=0) * (bottoms > 0).all(axis=0)
+    return mix / (mix.sum() or 1)
+
+
+def _criticals(
+    residuals: Floats,
+    sizes: tuple[int, ...],
+    variances: list[float],
+    freedoms: list[float],
+    alpha: float,
+) -> Floats:
+    """Welch's critical value or the bootstrap's, whichever is larger, below and above."""
+    if not (variance := sum(variances)):
+        return np.zeros(2)
+    parts = zip(variances, freedoms, strict=True)
+    freedom = 1 / sum((part / variance) ** 2 / max(own, LEAST_FREEDOM) for part, own in parts)
+    criticals = np.full(2, student_critical(alpha, freedom))
+    if sum(sizes) > MOST_RESAMPLED_CLUSTERS:
+        return criticals
+    # The residuals already hold each cell's ratio, so what is resampled is a plain total.
+    even = np.full_like(residuals, 1 / sum(sizes))
+    return criticals.clip(bootstrap_criticals(residuals, even, sizes, alpha, alpha)[:, 0])
+
+
+def _normal_critical(alpha: float) -> float:
+    return NormalDist().inv_cdf(1 - alpha / 2)
+
+
+def _rounded(difference: float) -> float:
+    return float(difference) if abs(difference) > ROUNDING else 0.0
