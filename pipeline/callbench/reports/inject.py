@@ -1,1 +1,177 @@
-"""Words and charts for the `inject` section, which its template calls as `inject.NAME`."""
+"""Words for error injection: its section, which calls them as `inject.NAME`, and the terminal."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from callbench.analysis.findings import Rate
+from callbench.analysis.inject_findings import Injected, InjectionFindings, Replay, Results
+from callbench.errors import counted
+from callbench.reports.figures import interval, percent, points
+from callbench.stats.intervals import MIN_CLUSTERS
+
+OPERATORS = {
+    "number": "Number, date or time confused",
+    "negation": "Negation dropped",
+    "name": "Name swapped",
+    "merge": "Two turns merged",
+}
+_AN_ERROR = {
+    "number": "a confused number, date or time",
+    "negation": "a dropped negation",
+    "name": "a swapped name",
+    "merge": "two merged turns",
+}
+_LACKS = {
+    "no places": "the calls have none to change",
+    "no confusions": "this engine confused none of these",
+    "not English": "the calls are not in English",
+    "no golden calls": "the agent failed on these calls' references",
+}
+
+
+class Row(NamedTuple):
+    error: str
+    engine: str | None  # None where it is the same for every engine
+    results: Results
+    lack: str | None = None
+
+
+def rows(found: InjectionFindings) -> Iterator[Row]:
+    """The agent's own variation, and then each kind of error."""
+    lack = None if found.variation.calls else _LACKS["no golden calls"]
+    yield Row("None: same text again", None, found.variation, lack)
+    for same in zip(*(engine.injected for engine in found.engines.values()), strict=True):
+        first = same[0]
+        several = len({each.rate for e in found.engines.values() for each in e.injected}) > 1
+        error = OPERATORS[first.operator] + f", at {_share(first.rate)}" * several
+        own = first.operator in ("number", "name") and first.lack not in (
+            "no places",
+            "not English",
+        )
+        for name, each in zip(found.engines if own else [None], same, strict=False):
+            yield Row(error, name, each.results, each.lack and _LACKS[each.lack])
+
+
+def _share(rate: float) -> str:
+    return f"{rate * 100:g}%"
+
+
+def rates_used(found: InjectionFindings) -> str:
+    rates = {each.rate for engine in found.engines.values() for each in engine.injected}
+    return " or ".join(map(_share, sorted(rates)))
+
+
+def replays(found: InjectionFindings) -> dict[str, Replay]:
+    """Against the true outcomes, where there are any."""
+    return {name: e.against_outcomes or e.against_golden for name, e in found.engines.items()}
+
+
+def _with_interval(value: Rate) -> str:
+    bounds = f" ({interval(value.rate, value.low, value.high)})" if value.low is not None else ""
+    return percent(value.rate) + bounds
+
+
+def headline(found: InjectionFindings) -> str:
+    sentences = []
+    if found.ceiling:
+        sentences.append(
+            f"On perfect text the agent gets {_with_interval(found.ceiling)} of "
+            f"{counted(found.ceiling.total, 'call')} right. That is its ceiling."
+        )
+    tried = [(each, name) for name, e in found.engines.items() for each in e.injected]
+    tried = [(each, name) for each, name in tried if each.results.calls]
+    if not tried:
+        return " ".join([*sentences, "No error could be injected into these calls."])
+    if not (harmful := [pair for pair in tried if pair[0].results.wrong.count]):
+        trials = max(each.results.calls for each, _ in tried)
+        sentences.append(f"No injected error led to a wrong action, in {counted(trials, 'call')}.")
+        return " ".join(sentences)
+    worst, name = max(harmful, key=lambda pair: _surest(pair[0]))
+    source = f" as {name} hears it" if worst.operator in ("number", "name") else ""
+    sentences.append(
+        f"The clearest risk is {_AN_ERROR[worst.operator]}{source}, which led to a silent wrong "
+        f"action in {_with_interval(worst.results.wrong)} of trials on "
+        f"{counted(worst.results.calls, 'call')}, against {percent(found.variation.wrong.rate)} "
+        "on unchanged text."
+    )
+    return " ".join(sentences)
+
+
+def _surest(injected: Injected) -> tuple[float, float]:
+    """By the lower bound, so that one call's bad luck does not lead the section."""
+    return injected.results.wrong.low or 0, injected.results.wrong.rate or 0
+
+
+def cautions(found: InjectionFindings) -> list[str]:
+    said = []
+    judged = found.calls - found.without_golden
+    if found.with_action * 2 < judged:
+        said.append(
+            f"The agent took an action in {found.with_action or 'none'} of the "
+            f"{counted(judged, 'reference')}. Where it does nothing, an error has little to spoil."
+        )
+    if found.failures:
+        causes = ", ".join(f"{cause}: {count:,}" for cause, count in found.failures.items())
+        said.append(
+            f"The agent failed in {sum(found.failures.values()):,} of {counted(found.runs, 'run')} "
+            f"({causes}). None of those counts as absorbed."
+        )
+    if found.without_golden:
+        said.append(
+            f"It failed on the reference itself in {counted(found.without_golden, 'call')}, "
+            "where there is then nothing to compare an injected error with."
+        )
+    if found.with_unknown_speaker and not found.both_sides:
+        said.append(
+            f"In {counted(found.with_unknown_speaker, 'call')} the reference does not say which "
+            "turns are the caller’s, so errors may also fall on the agent’s own words."
+        )
+    if any(row.results.calls > 0 and row.results.wrong.low is None for row in rows(found)):
+        said.append(f"A figure with no interval rests on fewer than {MIN_CLUSTERS} callers.")
+    return said
+
+
+def added(replay: Replay) -> tuple[str, str]:
+    """The recogniser's share, and its interval."""
+    share = replay.recogniser
+    if share.rate is None or share.low is None or share.high is None or share.low >= 0:
+        below = share.rate is not None and share.rate < 0
+        text = f"{points(share.rate)}%" if below and share.rate else percent(share.rate)
+        return text, interval(share.rate, share.low, share.high)
+    return f"{points(share.rate)}%", f"{points(share.low)} to {points(share.high)}%"
+
+
+def summary(found: InjectionFindings) -> str:
+    """For a terminal, with no line end after the last line."""
+    from callbench.reports.summary import aligned, for_terminal
+
+    table: list[tuple[str, ...]] = [
+        ("Error", "Calls", "Silent wrong action", "Caught", "Absorbed", "Agent failed")
+    ]
+    notes = []
+    for error, engine, results, lack in rows(found):
+        label = f"{error}: {engine}" if engine else error
+        if lack:
+            notes.append(f"{label}: not measured, as {lack}.")
+        else:
+            others = (
+                percent(own.rate) for own in (results.caught, results.absorbed, results.failed)
+            )
+            table.append((label, f"{results.calls:,}", _with_interval(results.wrong), *others))
+    split = [("Real transcripts", "Calls", "Went wrong", "Agent's share", "Recogniser's share")]
+    split += [
+        (
+            name,
+            f"{replay.failed.total:,}",
+            percent(replay.failed.rate),
+            percent(replay.agent.rate),
+            "{} ({})".format(*added(replay)),
+        )
+        for name, replay in replays(found).items()
+    ]
+    if not found.ceiling:
+        notes.append("With no true outcomes, the agent's share is only its own variation.")
+    if found.synthetic:
+        notes.append("These calls are made up, so the figures say nothing about real ones.")
+    sentences = [headline(found), *(f"Note: {note}" for note in (*notes, *cautions(found)))]
+    return for_terminal([*aligned(table), "", *aligned(split)], sentences)

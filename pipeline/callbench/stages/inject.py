@@ -1,21 +1,89 @@
 """The `inject` stage. `watch` imports it, so its heavy imports are inside its functions."""
 
+from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from callbench.console import say
+from callbench.errors import InputError
 from callbench.files import write_json
 from callbench.stages.context import Context
 
 if TYPE_CHECKING:
     from callbench.analysis.inject_findings import InjectionFindings
+    from callbench.analysis.inject_plan import Material
+
+# These change how the stage runs, and never what it finds.
+_INCIDENTAL = {"max_runs", "concurrency"}
 
 
 def fingerprint(now: Context, name: str) -> object:
-    return None
+    """The engines' confusions are not here: they follow from the stage's other dependencies."""
+    settings = now.workspace.settings.inject[name]
+    outcomes = now.workspace.resolve(settings.outcomes) if settings.outcomes else None
+    if outcomes and not outcomes.is_file():
+        raise InputError(f"params.yaml: inject.{name}.outcomes: {outcomes} is not a file.")
+    return {
+        "settings": settings.model_dump(mode="json", exclude=_INCIDENTAL),
+        "agent": _agent_sha256(now, name),
+        "outcomes": outcomes and now.hashes.file(outcomes),
+        "engines": now.contenders,
+    }
 
 
 def run(now: Context, name: str) -> None:
-    write_json(now.workspace.work / "inject" / name / "findings.json", None)
+    from callbench.agents.inject.runs import Kept
+    from callbench.analysis.inject import carry_out, make_order
+    from callbench.reports.inject import summary
+    from callbench.reports.spreadsheet import write_csv
+
+    workspace = now.workspace
+    if not now.contenders:
+        write_json(_findings_file(now, name), None)
+        say("Every engine is marked as a trial, so there is no holdout to give the agent.")
+        return
+    # Beside the stage's folder, since DVC deletes that before a rerun.
+    kept = Kept(workspace.work / "agent-replies" / f"{name}.jsonl", _agent_sha256(now, name))
+    order = make_order(_material(now), workspace.settings.inject[name], workspace.root, kept)
+    marking = carry_out(order)
+    write_csv(marking.table(), _findings_file(now, name).with_name("runs.csv"))
+    write_json(_findings_file(now, name), asdict(marking.findings))
+    say(summary(marking.findings))
 
 
 def read_findings(now: Context, name: str) -> "InjectionFindings":
-    raise NotImplementedError
+    from pydantic import TypeAdapter
+
+    from callbench.analysis.inject_findings import InjectionFindings
+
+    return TypeAdapter(InjectionFindings).validate_json(_findings_file(now, name).read_bytes())
+
+
+def _findings_file(now: Context, name: str) -> Path:
+    return now.workspace.work / "inject" / name / "findings.json"
+
+
+def _agent_sha256(now: Context, name: str) -> str:
+    from callbench.agents.inject.source import agent_sha256
+
+    return agent_sha256(now.workspace.settings.inject[name], now.workspace.root, now.hashes)
+
+
+def _material(now: Context) -> "Material":
+    from callbench.analysis.inject_plan import Material
+    from callbench.analysis.scores import load_rules
+    from callbench.stages.tables import read_rows
+    from callbench.store.transcripts import Store
+
+    workspace, store = now.workspace, Store(now.workspace.store)
+    hypotheses = {
+        engine: {
+            row["call_id"]: store.path(row["key"])
+            for row in read_rows(workspace.work / "transcripts" / f"{engine}.parquet")
+        }
+        for engine in now.contenders
+    }
+    calls = [call for call in now.manifest.part("holdout") if call.call_id in now.references]
+    rules = load_rules(workspace.settings.scoring, workspace.root)
+    synthetic = any(call.synthetic for call in calls)
+    return Material(now.manifest.weighted(calls), now.references, hypotheses, rules, synthetic)

@@ -1,0 +1,1 @@
+"""Error injection: what a misheard word makes an agent do."""

@@ -1,0 +1,85 @@
+"""Error injection from start to end, for the command and the stage."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from callbench.agents.inject.outcomes import Outcomes, read_outcomes
+from callbench.agents.inject.runs import Kept, Run, run_agent
+from callbench.agents.inject.tool_calls import Reply
+from callbench.analysis.inject_plan import Material, Plan, make_plan
+from callbench.analysis.inject_rates import Marking
+from callbench.config.inject import Injection
+from callbench.console import say
+from callbench.errors import InputError, counted, listing
+from callbench.formats.call_log.header import name_key
+
+
+@dataclass(frozen=True)
+class Order:
+    """A plan, with its input checked and its cost known."""
+
+    plan: Plan
+    outcomes: Outcomes | None
+    root: Path
+    kept: Kept
+    keys: Mapping[Run, str]  # each distinct run
+    known: Mapping[str, Reply]  # those that have been made before
+
+    @property
+    def new_runs(self) -> int:
+        return len(self.keys) - len(self.known)
+
+    def __str__(self) -> str:
+        calls = counted(len(self.plan.calls), "call")
+        cap = self.plan.settings.max_runs
+        reused = f" It has already answered {len(self.known):,} more, which are not run again."
+        told = f"{counted(self.new_runs, 'run')} of the agent on {calls} (the cap is {cap:,})."
+        return told + reused * bool(self.known)
+
+
+def make_order(material: Material, settings: Injection, root: Path, kept: Kept) -> Order:
+    """Runs nothing. Paths in the settings start at `root`, which is also the agent's folder."""
+    outcomes = None
+    if settings.outcomes:
+        path = root / Path(settings.outcomes).expanduser()
+        outcomes = read_outcomes(path, sorted(call.call_id for call in material.calls))
+        if strangers := [key for key in outcomes.unmatched if key not in material.references]:
+            say(f"Warning: {path} has outcomes of calls with no reference: {listing(strangers)}.")
+    plan = make_plan(material, settings)
+    keys = {run: kept.key(run, settings) for run in dict.fromkeys(plan.runs())}
+    earlier = kept.read()
+    known = {key: earlier[key] for key in keys.values() if key in earlier}
+    return Order(plan, outcomes, root, kept, keys, known)
+
+
+def carry_out(order: Order) -> Marking:
+    settings, replies = order.plan.settings, dict(order.known)
+    if order.new_runs > settings.max_runs:
+        raise InputError(
+            f"This would run the agent {order.new_runs:,} times, over the cap of "
+            f"{settings.max_runs:,}, so it was not run at all. Raise `max_runs` (--max-runs), or "
+            "ask for fewer trials, rates or operators."
+        )
+    say(str(order))
+    if new := {key: run for run, key in order.keys.items() if key not in replies}:
+        proven = any(not reply.failure for reply in replies.values())
+        replies |= run_agent(new, settings, order.root, order.kept, proven)
+    if order.outcomes and (unused := _unused_columns(order.outcomes, replies, settings)):
+        say(
+            f"Warning: the outcomes have {listing(unused)}, which the agent never gave as an "
+            "argument, so those calls count as wrong. Rename the column, or list it under `ignore`."
+        )
+    by_run = {run: replies[key] for run, key in order.keys.items()}
+    return Marking(order.plan, by_run, order.outcomes)
+
+
+def _unused_columns(
+    outcomes: Outcomes, replies: Mapping[str, Reply], settings: Injection
+) -> list[str]:
+    given = {name for reply in replies.values() for call in reply.calls for name in call.arguments}
+    known = set(map(name_key, (*given, *settings.ignore)))
+    filled = {
+        name for calls in outcomes.calls.values() for call in calls for name in call.arguments
+    }
+    return sorted(f"'{name}'" for name in filled if name_key(name) not in known)
