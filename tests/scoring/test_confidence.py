@@ -2,6 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from callbench.formats.transcripts import read_transcript
 from callbench.records import Transcript, Turn
@@ -160,3 +162,26 @@ def test_slots_add_up_to_the_bakeoffs_counts_on_a_real_call(shared):
     wrong = found.slots.wrong & ~found.slots.guessed
     assert wrong.sum() + found.slots_missed == sum(kind.errors for kind in kinds)
     assert (~found.slots.wrong).sum() == sum(k.judged - k.substituted - k.deleted for k in kinds)
+
+
+PIECES = "pay the card um [inaudible] [redacted] $5 five dollars. one two 012 uh-huh ... May 3rd"
+TURNS = st.lists(
+    st.builds(
+        turn,
+        st.lists(st.sampled_from(PIECES.split()), max_size=7).map(" ".join),
+        channel=st.sampled_from([0, 1, None]),
+        confidence=st.sampled_from([None, 0.3, 0.8]),
+    ),
+    max_size=3,
+)
+
+
+@settings(max_examples=150)
+@given(TURNS, TURNS)
+def test_any_two_transcripts_are_marked_within_bounds(said, heard):
+    found = marked(said, *heard)
+    assert not (found.words.wrong & found.words.guessed).any()
+    assert found.errors or not found.words.wrong.any()
+    assert (~found.slots.wrong).sum() + found.slots_missed <= found.slots_said
+    for utterances in (found.stretches, found.sentences):
+        assert ((utterances.cer >= 0) & (utterances.cer <= 1)).all()

@@ -29,7 +29,7 @@ from callbench.scoring.confidence_measures import (
 )
 from callbench.scoring.confidence_policy import fit_isotonic
 from callbench.scoring.stack import Ints
-from callbench.stats.intervals import MIN_CLUSTERS
+from callbench.stats.intervals import MIN_CLUSTERS, Interval
 from callbench.stats.resampling import Floats
 
 # Readers find no score for the odd word that an engine's own word list spells another way. Past
@@ -181,9 +181,12 @@ def _curve(confidence: Floats, bins: Ints, shares: Floats, items: Items) -> list
     return [Point(*place, figure(rate)) for place, rate in zip(places, found, strict=True) if rate]
 
 
-def _mean(shares: Floats, items: Items) -> Figure | None:
-    mean = items.design.ratio(items.by_call(shares), items.by_call(), share=True)
-    return figure(mean) if mean else None
+def _mean(confidence: Floats, items: Items) -> Figure | None:
+    if not len(confidence):
+        return None
+    mean = float(items.weights @ confidence)
+    _, low, high = items.interval(Estimate(mean, confidence - mean))
+    return figure(Interval(mean, low and max(low, 0), high and min(high, 1)))
 
 
 def guess_findings(holdout: Half) -> tuple[int, Figure | None]:
@@ -232,7 +235,7 @@ def _correlation(pooled: Pooled[Utterances]) -> Correlation:
         fault,
         None if fault else figure(spearman_interval(confidence, cer, items)),
         _mean(confidence, items),
-        _mean(cer, items),
+        _curve(confidence, np.zeros(count, int), cer, items)[0].rate,
         _curve(confidence, bins, cer, items),
         [(x, y) for x, y in np.round([confidence[shown], cer[shown]], 3).T.tolist()],
     )

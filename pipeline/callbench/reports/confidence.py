@@ -33,6 +33,7 @@ _HEADLINES = {
     "weak": "Confidence is only a weak warning of errors for {}.",
     "wrong": "Confidence rises with the errors for {}: do not use it.",
     "open": "These calls do not show whether confidence warns of errors for {}.",
+    "slots": "Whether it warns of wrong amounts, dates and IDs is still open for {}.",
     "misleading": "For {} it is far from the true chance of being right, and needs calibrating.",
 }
 # The conventional bounds of poor discrimination, and of a weak correlation.
@@ -84,6 +85,8 @@ def headline(findings: ConfidenceFindings) -> str:
         lean = _lean(area, 0.5) if area else _lean(rho, 0, sign=-1)
         weak = area.value < WEAK_AUC if area else rho and rho.value > WEAK_CORRELATION
         groups["weak" if lean == "right" and weak else lean].append(name)
+        if lean == "right" and _lean(engine.slots.auc, 0.5) != "right" and engine.slots.wrong.count:
+            groups["slots"].append(name)
         if engine.words.raw and (engine.words.raw.error.low or 0) > MISLEADING_ERROR:
             groups["misleading"].append(name)
     return " ".join(_HEADLINES[key].format(joined(own, 8)) for key, own in groups.items() if own)
@@ -160,14 +163,16 @@ def utterance_svg(found: UtteranceFindings) -> Markup:
             x, y = zip(*audio.dots, strict=True) if audio.dots else ((), ())
             axes.plot(x, y, look[1], color=look[0], alpha=0.25, markersize=4, markeredgewidth=0)
             _draw(axes, audio.curve, look)
-        # Some engines keep to the top of the scale.
-        lowest = min(
-            (p.confidence for a in (found.recoverable, found.unrecoverable) for p in a.curve),
-            default=0,
-        )
-        _frame(
-            axes, "Characters wrong", max(s for s in (0, 0.5, 0.8) if s <= max(lowest - 0.05, 0))
-        )
+        # Good engines keep to one corner, so the axes close in on it.
+        both = (found.recoverable, found.unrecoverable)
+        points = [point for audio in both for point in audio.curve]
+        lowest = min((point.confidence for point in points), default=0)
+        heights = [p.rate.high or p.rate.value for p in points] + [
+            y for a in both for _, y in a.dots
+        ]
+        start = max(edge for edge in (0, 0.5, 0.8) if edge <= max(lowest - 0.05, 0))
+        top = min(edge for edge in (0.2, 0.5, 1) if edge >= max(heights, default=1))
+        _frame(axes, "Characters wrong", start, top)
         return _compact(inline_svg(figure))
 
 
@@ -177,7 +182,7 @@ def calibration_svg(found: LevelFindings) -> Markup:
         axes.plot((0, 1), (0, 1), color="#aeb7c1", linewidth=1)
         _draw(axes, found.raw.curve if found.raw else (), _FIRST)
         _draw(axes, found.refit.calibration.curve if found.refit else (), _SECOND)
-        _frame(axes, "Share right", 0)
+        _frame(axes, "Share right", 0, 1)
         return _compact(inline_svg(figure))
 
 
@@ -196,12 +201,12 @@ def _draw(axes: "Axes", curve: Sequence[Point], look: tuple[str, str, str]) -> N
             axes.plot(x, y, marker + line, color=colour, markerfacecolor=fill, markersize=5)
 
 
-def _frame(axes: "Axes", label: str, start: float) -> None:
+def _frame(axes: "Axes", label: str, start: float, top: float) -> None:
     margin, ticks = 0.03 * (1 - start), (start, (start + 1) / 2, 1)
-    axes.set(xlim=(start - margin, 1 + margin), ylim=(-0.03, 1.03))
+    axes.set(xlim=(start - margin, 1 + margin), ylim=(-0.03 * top, 1.03 * top))
     axes.set(xlabel="Confidence", ylabel=label)
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-    axes.set_yticks((0, 0.5, 1), ("0%", "50%", "100%"))
+    axes.set_yticks((0, top / 2, top), ("0%", f"{top / 2:.0%}", f"{top:.0%}"))
     axes.tick_params(bottom=False, left=False, pad=2)
 
 
