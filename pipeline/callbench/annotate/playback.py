@@ -10,14 +10,13 @@ import numpy as np
 import soundfile
 
 from callbench.audio.activity import Span, speech_spans
+from callbench.audio.browser import RATE_HZ
 from callbench.audio.channels import duplicated_channels
 from callbench.audio.decode import Samples, read_audio, resample
 from callbench.corpus.annotations import Segment
 from callbench.files import replacing
 from callbench.formats.turns import PAUSE_S
 
-# Holds all of wideband speech, and every browser plays it.
-RATE_HZ = 16_000
 # About a pixel each, across the page.
 _BARS = 900
 # A channel's loud moments are brought to this, which leaves room for two people at once.

@@ -1,0 +1,1 @@
+"""The confidential pages: every call, word by word, with its audio."""

@@ -1,0 +1,155 @@
+"""Writes the list of calls, and a page for each."""
+
+import json
+import os
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from jinja2.utils import htmlsafe_json_dumps
+from markupsafe import Markup
+
+from callbench.analysis.review_calls import Review, ReviewCall, realign
+from callbench.analysis.review_lineup import line_up
+from callbench.analysis.review_marks import ERROR_CLASSES
+from callbench.analysis.scores import MOST_WORKERS
+from callbench.console import progress
+from callbench.errors import InputError
+from callbench.files import copy_file, write_text
+from callbench.machine import uncollected, usable_cores
+from callbench.reports.bakeoff import environment
+from callbench.reports.review.names import page_stem, remove_others
+
+STATIC = Path(__file__).with_name("static")
+# About a quarter of a second's work, counted over all engines. Less is not worth a worker's start.
+_BATCH_WORDS = 25_000
+# Reading and writing the files of the shortest call takes as long as this many words.
+_CALL_WORDS = 200
+
+
+class Written(NamedTuple):
+    page: Path  # the list of calls
+    silent: list[str]  # the calls whose pages have no audio
+
+
+def write_review(review: Review, folder: Path, copies: Path, prefix: str = "") -> Written:
+    """Writes PREFIXindex.html and PREFIXcalls/. `copies` takes the audio that must be converted."""
+    site = _Site(replace(review, calls=()), folder.resolve(), copies.resolve(), prefix)
+    played = list(progress(_write_calls(site, review), len(review.calls), "Review pages"))
+    names = [f"{page_stem(call.source.call_id)}.html" for call in review.calls]
+    remove_others(site.pages, set(names))
+    remove_others(site.copies, set(filter(None, played)))
+    for asset in STATIC.iterdir():
+        copy_file(asset, folder / "assets" / asset.name)
+    write_text(folder / "assets" / "report.css", environment().get_template("style.css").render())
+    rows = [
+        _listed(call, review) | {"page": f"{prefix}calls/{name}", "audio": bool(audio)}
+        for call, name, audio in zip(review.calls, names, played, strict=True)
+    ]
+    other = "index.html" if prefix else "dev-index.html"
+    page = site.render(
+        "index",
+        {"calls": rows},
+        tables=sorted(
+            path.name
+            for path in folder.glob("*.csv")
+            if path.name == "screen.csv" or path.name.startswith("dev-") == bool(prefix)
+        ),
+        other=other if prefix or (folder / other).exists() else None,
+        count=len(rows),
+    )
+    write_text(index := folder / f"{prefix}index.html", page)
+    silent = (call for call, audio in zip(review.calls, played, strict=True) if not audio)
+    return Written(index, [call.source.call_id for call in silent])
+
+
+@dataclass(frozen=True)
+class _Site:
+    review: Review  # without its calls, since it is sent to the workers
+    folder: Path
+    copies: Path
+    prefix: str
+
+    @property
+    def pages(self) -> Path:
+        return self.folder / f"{self.prefix}calls"
+
+    def render(self, name: str, data: dict[str, object], **values: object) -> str:
+        review = self.review
+        classes = {each: ERROR_CLASSES.index(each) for each in review.classes}
+        data = data | {"engines": list(review.engines.values()), "classes": classes}
+        template = environment().get_template(f"review/{name}.html")
+        return template.render(review=review, prefix=self.prefix, data=_json(data), **values)
+
+    @uncollected()
+    def write_call(self, call: ReviewCall) -> str | None:
+        """The name of the file that the page plays, if there is one."""
+        review, stem = self.review, page_stem(call.source.call_id)
+        path, duration_s, silence = None, None, "No call log names this call's recording."
+        if call.source.recording:
+            from callbench.audio.browser import playable  # slow to import
+
+            try:
+                path, duration_s = playable(call.source.recording, self.copies, stem)
+            except InputError as error:
+                silence = str(error)
+        lineup = line_up(realign(call, review.engines, review.rules), duration_s)
+        # Most words are as the reference has them, and a 0 says so.
+        heard = [
+            [0 if text == said else text for text, said in zip(row, lineup.reference, strict=True)]
+            for row in lineup.heard
+        ]
+        data = _listed(call, review) | vars(lineup) | {"heard": heard}
+        audio = _address(path.resolve(), self.pages) if path else None
+        page = self.render("call", data, call=call, audio=audio, silence=silence)
+        write_text(self.pages / f"{stem}.html", page)
+        return path.name if path else None
+
+
+def _address(path: Path, folder: Path) -> str:
+    """Relative, so that a workspace can be moved whole."""
+    try:
+        return quote(os.fsencode(Path(os.path.relpath(path, folder)).as_posix()))
+    except ValueError:  # on another of Windows's drives
+        return path.as_uri()
+
+
+def _write_calls(site: _Site, review: Review) -> Iterator[str | None]:
+    calls = review.calls
+    words = sum(call.ref_words * len(review.engines) + _CALL_WORDS for call in calls)
+    batches = min(words // _BATCH_WORDS, len(calls))
+    workers = min(usable_cores(), batches // 2, MOST_WORKERS)
+    if workers < 2:
+        return map(site.write_call, calls)
+    # The workers start here, before the progress bar's thread, which a fork must not copy.
+    pool = ProcessPoolExecutor(workers)
+    written = pool.map(site.write_call, calls, chunksize=len(calls) // batches)
+
+    def results() -> Iterator[str | None]:
+        try:
+            yield from written
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    return results()
+
+
+def _listed(call: ReviewCall, review: Review) -> dict[str, object]:
+    scores = [call.scores[engine] for engine in review.engines]
+    if review.blind:  # a vendor's message may give its name
+        scores = [score._replace(failure=score.failure and "reason withheld") for score in scores]
+    return {
+        "id": call.source.call_id,
+        "pseudonym": call.pseudonym,
+        "strata": call.source.strata,
+        "diagnostic": call.source.diagnostic,
+        "words": call.ref_words,
+        "scores": scores,
+    }
+
+
+def _json(data: object) -> Markup:
+    return htmlsafe_json_dumps(data, json.dumps, separators=(",", ":"), allow_nan=False)
