@@ -207,3 +207,37 @@ def test_a_name_that_the_terminal_cannot_encode_is_escaped(score, monkeypatch):
     monkeypatch.setattr(sys, "stdout", pipe)
     assert score("中=b").code == 0
     assert rb"\u4e2d" in pipe.buffer.getvalue()
+
+
+def test_volume_prices_and_requirements_are_options(score):
+    options = "--calls-per-year 50k --usd-per-minute a=$0.01 --usd-per-year b=900 --require wer=30%"
+    result = score("b=b", *options.split(), log=("call_id,duration_s", lambda n: 120))
+    assert "Only a meets your requirements" in result.out
+    assert "Cost: $1,000 a year" in result.out and "b fails your limit on word errors" in result.out
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--require wer=4", "--require wer: write 4 with a per cent sign"),
+        ("--require wre=4%", "Did you mean 'wer'"),
+        ("--usd-per-minute aa=0.01", "Did you mean 'a'"),
+        ("--usd-per-minute 0.01", "a name, an equals sign and a figure"),
+        ("--require wer=9% slot_errors=2%", "Repeat the option"),
+    ],
+)
+def test_a_figure_that_may_be_misread_is_refused(score, options, message):
+    result = score(*options.split())
+    assert (result.code, message in result.err) == (2, True), result.err
+
+
+def test_a_whole_log_gives_an_estimate_of_volume(score, tmp_path):
+    rows = [f"c{n:02},2026-03-{n % 30 + 1:02},60" for n in range(3000)]
+    (tmp_path / "all.csv").write_text("\n".join(["call_id,started_at,duration_s", *rows]))
+    assert score("--calls", "all.csv").code == 0
+    assert findings()["purchase"]["volume"]["minutes_per_year"] == pytest.approx(36_500)
+
+
+def test_a_blind_report_keeps_its_key_apart(score):
+    assert "review/key.csv" in score("b=b", "--blind").out.replace("\\", "/")
+    assert sorted(findings()["engines"]) == ["Engine A", "Engine B"]

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from callbench.analysis.study import EngineInfo
+from callbench.analysis.study import EngineInfo, Needs
 from callbench.records import Call, Cell, Change
 from callbench.reports.bakeoff import write_report
 from tests.analysis.studies import bakeoff_of, calls_with, recording
@@ -42,6 +42,12 @@ def report(tmp_path_factory):
         engines=engines,
         agreement=FLOOR,
         drafted_by={f"c{n:02}": name for n, name in enumerate([*errors][:3] * 4)},
+        needs=Needs(
+            minutes_per_year=1e6,
+            usd_per_minute={"best": 0.01, MARKUP: 0.004, LONG_NAME: 0.004},
+            advertised_wer={MARKUP: 0.05},
+            limits={"wer": 0.9, "usd_per_year": 1e5},
+        ),
         notes=[MARKUP],
         provenance={MARKUP: MARKUP},
     )
@@ -49,7 +55,7 @@ def report(tmp_path_factory):
     return (folder / "bakeoff.html").as_uri()
 
 
-@pytest.mark.parametrize(("width", "height"), [(1280, 800), (360, 780)])
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), (360, 780)])
 def test_the_first_screen_answers_and_nothing_sticks_out(browser, report, width, height):
     page = browser.new_page(viewport={"width": width, "height": height})
     page.goto(report)
@@ -61,6 +67,7 @@ def test_the_first_screen_answers_and_nothing_sticks_out(browser, report, width,
     assert len(dots) == 3 and dots == sorted(set(dots))
     floor = page.locator(".diamond").bounding_box()["x"]
     assert dots[0] < floor < dots[1]
+    page.get_by_text("The audio check in full").click()
     assert page.locator(".plot svg").is_visible()
 
 
@@ -80,7 +87,7 @@ def test_the_keyboard_reaches_each_section(browser, report):
     page.goto(report)
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    assert page.url.endswith("#comparisons")
+    assert page.url.endswith("#requirements")
     links = page.eval_on_selector_all("nav a", "links => links.map(link => link.hash)")
     assert all(page.locator(link).count() == 1 for link in links)
 

@@ -58,7 +58,7 @@ def test_nothing_unknown_reads_as_zero(tmp_path):
     text = words_on_page(contest(tmp_path, a=GOOD), tmp_path)
     assert "The noise floor Not measured" in text
     assert "Not measured: no reference is known" in text
-    assert "Speed and cost were not measured" in text
+    assert "Speed was not measured" in text and "What will it cost? Not measured" in text
     assert "compressed" not in text
 
 
@@ -100,7 +100,7 @@ def test_service_figures_follow_the_traffic_and_leave_out_failed_calls(tmp_path)
     }
     text = words_on_page(contest(tmp_path, study, a=[None, *GOOD[1:]]), tmp_path)
     # 55 cents for 20 + 30 weighted minutes.
-    assert "1 of 20 2.0 s 9 in 10 within 50 s $0.0110 estimated 4 calls" in text
+    assert "1 of 20 2.0 s 9 in 10 within 50 s 4 calls" in text and "$0.0110 a minute" in text
     assert "4 of 20 calls had to be compressed" in text and "Another 1 had to be split" in text
 
 
@@ -163,11 +163,11 @@ def test_with_no_twin_the_page_says_what_to_add_and_a_degradation_never_wins(tmp
     bakeoff = contest(tmp_path, study, a=plus(GOOD, -3), b=GOOD, c=POOR)
     assert (bakeoff.verdict.winner, bakeoff.verdict.ranking) == ("b", ["b", "c"])
     text = words_on_page(bakeoff, tmp_path)
-    assert "b, with its audio treated (denoise)" in text
+    assert "Which engine? b With its audio treated (denoise)" in text
     assert "without “treatment: phone”" in text and "without “treatment: denoise”" in text
 
 
 def test_degraded_entries_alone_give_no_verdict(tmp_path):
     bakeoff = contest(tmp_path, entries(a="phone", b="phone"), a=GOOD, b=POOR)
     assert (bakeoff.verdict.outcome, bakeoff.verdict.winner) == ("simulated audio", None)
-    assert "Which engine? None yet." in words_on_page(bakeoff, tmp_path)
+    assert "Which engine? None yet" in words_on_page(bakeoff, tmp_path)

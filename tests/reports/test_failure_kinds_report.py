@@ -34,7 +34,7 @@ def test_each_kind_has_a_wilson_interval_and_its_calls_go_by_pseudonym(bakeoff, 
         looping, truncated = csv.DictReader(file)
     assert (looping["call_id"], truncated["call_id"]) == ("call-7", "call-3")
     assert f"a Truncated {truncated['pseudonym']} (9 words)" in text
-    assert "beyond mishearing. a: looping on 1 call" in text
+    assert "a repeated itself on 1 call and lost a long stretch on 1 call." in text
     assert "call-3" not in text
     assert "zebra" not in text + sent
     assert "a: looping on 1 call (16 words), truncated on 1 call (9 words)." in summary(bakeoff)

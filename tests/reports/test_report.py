@@ -22,6 +22,12 @@ def words_on_page(bakeoff, folder, name="bakeoff"):
     return " ".join(re.sub(r"<[^>]*>", " ", page).split())
 
 
+def emailed(folder):
+    """All that a report's folder holds outside review/."""
+    files = [path for path in folder.rglob("*.*") if "review" not in path.relative_to(folder).parts]
+    return " ".join(path.read_text("utf-8") for path in files)
+
+
 def rows_of(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
@@ -58,7 +64,7 @@ def test_no_words_make_a_page_that_says_not_measured(tmp_path, references):
 
 def test_the_leaders_failures_are_the_main_risk(tmp_path):
     text = words_on_page(contest(tmp_path, a=[None, *GOOD[1:]], b=POOR), tmp_path)
-    assert "The main risk a gave no transcript for 1 of 20 calls" in text
+    assert "The main risk Calls with no transcript a gave no transcript for 1 of 20 calls" in text
 
 
 def test_an_engine_that_trails_only_by_failing_is_pointed_out(tmp_path):
@@ -180,7 +186,8 @@ def test_an_open_contest_says_how_large_the_gap_may_be(tmp_path):
     bakeoff = contest(tmp_path, a=GOOD, b=[count + 1 for count in GOOD[::-1][:5]] + GOOD[::-1][5:])
     (pair,) = bakeoff.comparisons
     text = words_on_page(bakeoff, tmp_path)
-    assert f"up to {points(pair.high)} fewer errors than b, or {points(-pair.low)} more" in text
+    assert f"up to {points(pair.high)} fewer errors than b in every 100 words, or " in text
+    assert f"or {points(-pair.low)} more" in text
     assert "It is a 96% interval" in text
 
 

@@ -41,7 +41,7 @@ def emailed(bench):
 def test_the_grid_shows_shipped_text_escaped_and_keeps_own_text_at_home(bench, repro, cli):
     # Calls and the user's clip are a moment long.
     long = '[ "$(wc -c < "$1")" -gt 9000 ]'
-    program(bench, f'if {long}; then echo "Tom & Jerry{" ha" * 99}"; else echo Okafor; fi')
+    program(bench, f'if {long}; then echo "Thanks & bye Tom{" ha" * 99}"; else echo Okafor; fi')
     write_noise(bench.root / "data/probes/typing/mrs-adeyemi.wav", "own")
     bench.set("probes", folder="data/probes")
     assert repro().code == 0
@@ -53,7 +53,7 @@ def test_the_grid_shows_shipped_text_escaped_and_keeps_own_text_at_home(bench, r
     page = (bench.root / "reports/bakeoff.html").read_text()
     assert "Not measured for good and poor" in page
     assert "“under 0.5%” needs 765 independent clips" in page
-    assert "Tom &amp; Jerry ha" in page
+    assert "Thanks &amp; bye […] ha" in page
     assert not any(text in emailed(bench).lower() for text in ("okafor", "adeyemi", " ha" * 60))
     review = (bench.root / "reports/review/probes.csv").read_text()
     assert all(text in review for text in ("Okafor", "adeyemi", " ha" * 99))

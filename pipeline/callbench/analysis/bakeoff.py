@@ -11,8 +11,14 @@ from callbench import __version__
 from callbench.analysis import review
 from callbench.analysis.audio import audio_findings
 from callbench.analysis.batch import NO_TRANSCRIPT
-from callbench.analysis.breakdowns import breakdowns, group
-from callbench.analysis.disclosure import pseudonyms, shown_settings, without_place
+from callbench.analysis.breakdowns import Labels, breakdowns, group, group_labels
+from callbench.analysis.disclosure import (
+    pseudonyms,
+    shown_changes,
+    shown_settings,
+    withheld_tables,
+    without_place,
+)
 from callbench.analysis.drafts import draft_bias, favoured_over
 from callbench.analysis.experiments import experiments, ranked_engines, twins
 from callbench.analysis.failure_kinds import kind_findings
@@ -28,6 +34,7 @@ from callbench.analysis.findings import (
     WordFindings,
 )
 from callbench.analysis.probes import probe_findings, probe_review
+from callbench.analysis.purchase import purchase
 from callbench.analysis.scores import Scores
 from callbench.analysis.service import service
 from callbench.analysis.study import Study
@@ -37,7 +44,7 @@ from callbench.analysis.verdict import verdict
 from callbench.analysis.words import word_findings
 from callbench.errors import InputError, counted, listing
 from callbench.files import json_sha256
-from callbench.records import Call
+from callbench.records import Call, Cell
 from callbench.stats.comparisons import compare
 from callbench.stats.intervals import Design
 from callbench.stats.resampling import Floats
@@ -80,26 +87,29 @@ def build_bakeoff(scores: Scores, study: Study, rules: Rules) -> Bakeoff:
     design = everything if headline.all() else everything.subset(headline)
     aliases = pseudonyms(references)
     in_headline = {name: tally.where(headline[tally.calls]) for name, tally in tallies.items()}
-    words = word_findings(in_headline, design, counts.words)
+    words = word_findings(in_headline, design, counts.words, calls)
     by_name = _engines(in_headline, counts, design, study, words, aliases)
     errors = dict(zip(names, counts.errors, strict=True))
     ranked = {name: engine for name, engine in by_name.items() if engine.ranked}
     comparisons = compare(design, {n: errors[n] for n in ranked}, counts.words, looks=study.looks)
     bias = _draft_bias(study, calls, design, counts, list(ranked))
     found = verdict(ranked, comparisons, study.looks, bias, design.calls)
+    in_order = {name: by_name[name] for name in found.ranking}
+    labels = group_labels(study, rules)
     return Bakeoff(
         version=__version__,
         scope=study.scope,
         synthetic=study.synthetic,
         verdict=found,
-        engines={name: by_name[name] for name in found.ranking} | by_name,
+        purchase=purchase(study, calls, design, in_order, comparisons, bias),
+        engines=in_order | by_name,
         comparisons=comparisons,
         agreement=study.agreement,
         draft_bias=bias,
         experiments=experiments(study, calls, design, counts.errors, counts.words, counts.failed),
         probes=probe_findings(study, design, errors, counts.words),
-        sample=_sample(study, [calls[at] for at in design.positions.tolist()], design, counts),
-        breakdowns=breakdowns(study, calls, design, in_headline),
+        sample=_sample(study, calls, design, counts, labels),
+        breakdowns=breakdowns(study, calls, design, in_headline, labels),
         diagnostic=None
         if headline.all()
         else group(
@@ -108,7 +118,7 @@ def build_bakeoff(scores: Scores, study: Study, rules: Rules) -> Bakeoff:
         audio=audio_findings(
             [study.audio[c.call_id] for c in calls if c.call_id in study.audio and _counted(c)]
         ),
-        changes=study.changes,
+        changes=shown_changes(study.changes),
         withdrawn_engines=study.withdrawn_engines,
         notes=study.notes,
         method=_method(rules, {c.call_id: references[c.call_id] for c in calls if _counted(c)}),
@@ -120,7 +130,9 @@ def build_bakeoff(scores: Scores, study: Study, rules: Rules) -> Bakeoff:
             "failure_kinds": review.failure_kinds(tallies["failure_kinds"], aliases),
             "keywords": review.keywords(in_headline["keywords"]),
             **probe_review(study.engines),
+            **withheld_tables(labels, study.changes, study.shown_as),
         },
+        shown_as=study.shown_as,
     )
 
 
@@ -274,7 +286,13 @@ def _worst_calls(
     return worst
 
 
-def _sample(study: Study, calls: Sequence[Call], design: Design, counts: _Counts) -> Sample:
+def _sample(
+    study: Study, every: Sequence[Call], design: Design, counts: _Counts, labels: Labels
+) -> Sample:
+    def shown(cell: Cell) -> Cell:
+        return replace(cell, strata={name: labels[name][v] for name, v in cell.strata.items()})
+
+    calls = [every[at] for at in design.positions.tolist()]
     traffic = sum(cell.traffic for cell in study.cells)
     present = {frozenset(call.strata.items()) for call in calls} if study.cells else set()
     cells = sorted(study.cells, key=lambda cell: (-cell.traffic, *cell.strata.values()))
@@ -287,8 +305,8 @@ def _sample(study: Study, calls: Sequence[Call], design: Design, counts: _Counts
         weighted=len({call.weight for call in calls}) > 1,
         traffic=traffic or None,
         unrepresented_share=sum(cell.traffic for cell in absent) / traffic if traffic else None,
-        unrepresented_cells=[cell for cell in absent if cell.traffic],
-        short_cells=[cell for cell in cells if cell.sampled < cell.wanted],
+        unrepresented_cells=[shown(cell) for cell in absent if cell.traffic],
+        short_cells=[shown(cell) for cell in cells if cell.sampled < cell.wanted],
     )
 
 

@@ -3,23 +3,30 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain, islice
 
 import numpy as np
 
 from callbench.analysis.findings import Breakdown, BreakdownKind, Group
+from callbench.analysis.log_columns import shown_labels
+from callbench.analysis.personal import words_of
 from callbench.analysis.study import Study
 from callbench.analysis.tables import ERROR_KINDS
 from callbench.analysis.tallies import Tally, rates
 from callbench.records import Call
 from callbench.stats.intervals import Design
 from callbench.stats.resampling import Floats
+from callbench.text.rules import Rules
 
 # With fewer independent calls than this, one odd call can decide the order of the engines.
 THIN_CALLS = 10
 # A longer table goes unread, and would let the page grow with the number of calls.
 MOST_GROUPS = 30
+MOST_COLUMNS = 20
 NOT_MEASURED = "not measured"
 _SIDES = {0: "left", 1: "right"}
+
+Labels = Mapping[str, Mapping[str, str]]
 
 
 def group(label: str, design: Design, names: Sequence[str], errors: Floats, words: Floats) -> Group:
@@ -28,8 +35,21 @@ def group(label: str, design: Design, names: Sequence[str], errors: Floats, word
     return Group(label, design.calls, thin, dict(zip(names, wers, strict=True)))
 
 
+def group_labels(study: Study, rules: Rules) -> Labels:
+    """For each stratum and column, its values as the report shows them."""
+    columns = {name: set(values.values()) for name, values in study.breakdowns.items()}
+    for strata in chain((c.strata for c in study.calls), (c.strata for c in study.cells)):
+        for name, value in strata.items():
+            columns.setdefault(name, set()).add(value)
+    listed = {word for name in rules.names for word in words_of(name)}
+    return {
+        name: shown_labels(name, values, study.needs.show_values, listed)
+        for name, values in columns.items()
+    }
+
+
 def breakdowns(
-    study: Study, calls: Sequence[Call], design: Design, tallies: Mapping[str, Tally]
+    study: Study, calls: Sequence[Call], design: Design, tallies: Mapping[str, Tally], shown: Labels
 ) -> list[Breakdown]:
     if not design.calls:
         return []
@@ -44,15 +64,21 @@ def breakdowns(
             group(label or "(blank)", design.subset(column == label), names, errors, words)
             for label in sorted(largest, key=_natural)
         ]
-        return Breakdown(kind, name, groups, len(sizes) - len(groups))
+        masked = any(value != label for value, label in shown.get(name, {}).items())
+        return Breakdown(kind, name, groups, len(sizes) - len(groups), masked)
 
-    strata = list(calls[design.positions[0]].strata)
-    found = [split("stratum", name, [c.strata.get(name, "") for c in calls]) for name in strata]
+    strata = {
+        name: [shown[name].get(call.strata.get(name, ""), "") for call in calls]
+        for name in calls[design.positions[0]].strata
+    }
+    found = [split("stratum", name, labels) for name, labels in strata.items()]
     if len(strata) > 1:
-        cells = [" · ".join(value or "(blank)" for value in call.cell) for call in calls]
-        found.append(split("cell", " and ".join(strata), cells))
-    for name, values in study.breakdowns.items():
-        found.append(split("column", name, [values.get(call.call_id, "") for call in calls]))
+        cells = zip(*strata.values(), strict=True)
+        joint = [" · ".join(label or "(blank)" for label in cell) for cell in cells]
+        found.append(split("cell", " and ".join(strata), joint))
+    for name, values in islice(study.breakdowns.items(), MOST_COLUMNS):
+        labels = [shown[name].get(values.get(call.call_id, ""), "") for call in calls]
+        found.append(split("column", name, labels))
     if study.audio:
         bands = {call_id: facts.band for call_id, facts in study.audio.items()}
         found.append(split("band", "band", [bands.get(c.call_id, NOT_MEASURED) for c in calls]))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from callbench.analysis.grading import Grading
     from callbench.analysis.inject_findings import InjectionFindings
     from callbench.analysis.probe_findings import ProbeFindings
+    from callbench.analysis.purchase_findings import Purchase
 
 BreakdownKind = Literal["stratum", "cell", "column", "band", "channel"]
 Outcome = Literal[
@@ -60,6 +61,7 @@ class ConfusionPair:
     hypothesis: str
     count: int
     calls: int
+    word_class: str
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,7 @@ class EngineFindings:
     cer: Rate
     failure_rate: Rate
     # Of `failed`, the calls with no transcript at all.
-    missing: int
+    missing: int | None
     # The pseudonyms of the first few.
     failed_calls: Sequence[str]
     # The calls whose channels it numbered unlike the reference, and which were matched by content.
@@ -265,6 +267,8 @@ class Breakdown:
     groups: Sequence[Group]
     # The smallest groups are left out where there are too many to read.
     omitted_groups: int = 0
+    # Whether some labels stand in for values that may point to a person.
+    masked: bool = False
 
 
 @dataclass(frozen=True)
@@ -328,11 +332,20 @@ class Method:
 
 
 @dataclass(frozen=True)
+class Blinding:
+    """What a blind report holds back that bears on the choice."""
+
+    unjudged: Sequence[str]  # requirements
+    uneven_drafts: bool
+
+
+@dataclass(frozen=True)
 class Bakeoff:
     version: str
     scope: Literal["holdout", "development", "folders"]
     synthetic: bool
-    verdict: Verdict
+    verdict: Verdict  # on accuracy alone
+    purchase: "Purchase"
     engines: Mapping[str, EngineFindings]
     comparisons: Sequence[Comparison]
     agreement: Agreement | None
@@ -357,9 +370,13 @@ class Bakeoff:
     # By their names in the settings.
     capture: Mapping[str, "CaptureFindings"] = field(default_factory=dict)
     inject: Mapping[str, "InjectionFindings"] = field(default_factory=dict)
+    # The letters of a report that is to be blind, which stay out of the JSON. `blinding.published`
+    # applies them, and sets `blind`.
+    shown_as: Mapping[str, str] = field(default_factory=dict)
+    blind: Blinding | None = None
 
     def to_json(self) -> dict[str, Any]:
-        shared = (each.name for each in fields(self) if each.name != "review")
+        shared = (each.name for each in fields(self) if each.name not in ("review", "shown_as"))
         return {name: _plain(getattr(self, name)) for name in shared}
 
 

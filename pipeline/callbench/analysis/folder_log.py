@@ -2,20 +2,26 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import pyarrow as pa
+
 from callbench.analysis.log_columns import is_breakdown
-from callbench.analysis.study import Study
+from callbench.analysis.study import LogSpan, Study
 from callbench.analysis.tables import count_column
+from callbench.analysis.volume import is_whole_log, log_span
 from callbench.audio.facts import AudioFacts
 from callbench.console import progress
 from callbench.errors import InputError, counted, listing, suggestion
-from callbench.formats.call_log import caller_keys, flags, read_call_log
+from callbench.formats.call_log import caller_keys, flags, numbers, read_call_log
 from callbench.formats.transcripts import match_ids
 from callbench.records import Call
 
 _OWN_COLUMNS = ("row", "call_id", "audio", "started_at", "caller_id")
+# The one heading that says its unit. A "duration" may be in minutes or milliseconds.
+_DURATION = "duration_s"
 
 
 def described(
@@ -28,7 +34,8 @@ def described(
     """The study with the callers, strata, breakdowns and audio that the log gives."""
     if own := [name for name in strata if name in _OWN_COLUMNS]:
         raise InputError(f"'{own[0]}' cannot be a stratum. Choose a column that groups calls.")
-    table = read_call_log(log, optional=[*strata, "synthetic"], need_audio=False, with_dates=False)
+    optional = [*strata, "synthetic", *(() if _DURATION in strata else [_DURATION])]
+    table = read_call_log(log, optional=optional, need_audio=False, with_dates=False)
     if absent := [name for name in strata if name not in table.column_names]:
         known = table.column_names[1:]
         raise InputError(f"{log} has no column '{absent[0]}'. {suggestion(absent[0], known)}")
@@ -75,7 +82,29 @@ def described(
         synthetic="synthetic" in has and flags(table, "synthetic", log).true_count > 0,
         audio=_audio({call_id: log.parent / file for call_id, file in files.items()}, warnings),
         notes=notes,
+        log_span=_span(log, len(ids)) if is_whole_log(len(ids), len(references)) else None,
+        durations_s=_durations(table, scored, log, warnings) if _DURATION in has else {},
     )
+
+
+def _span(log: Path, logged: int) -> LogSpan | None:
+    """Dates that cannot be read cost only the estimate of volume, and the report asks for that."""
+    with suppress(InputError):
+        table = read_call_log(log, columns=(), need_audio=False)
+        if "started_at" in table.column_names:
+            return log_span(table["started_at"].to_numpy(), logged)
+    return None
+
+
+def _durations(
+    table: pa.Table, call_ids: Sequence[str], log: Path, warnings: list[str]
+) -> dict[str, float]:
+    try:
+        lengths = numbers(table, _DURATION, log).to_pylist()
+    except InputError as error:
+        warnings.append(f"The calls' lengths were not read: {error}")
+        return {}
+    return {key: s for key, s in zip(call_ids, lengths, strict=True) if s is not None and s >= 0}
 
 
 def _one_spelling(values: Mapping[str, str]) -> dict[str, str]:

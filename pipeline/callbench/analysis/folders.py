@@ -120,6 +120,7 @@ def write_run(folders: Folders, rules: Rules, folder: Path) -> None:
         "drafted_by": study.declared_drafter,
         "calls": {c.call_id: {"strata": c.strata, "cluster": c.cluster} for c in described},
         "breakdowns": study.breakdowns,
+        "shown_as": study.shown_as,
         "sources": folders.sources,
     }
     write_json(folder / "run.json", run)

@@ -10,6 +10,7 @@ import pyarrow as pa
 from callbench.analysis.disclosure import echoes, own_words
 from callbench.analysis.experiments import paired_effect
 from callbench.analysis.findings import Effect, Rate
+from callbench.analysis.personal import is_personal, scrubbed, words_of
 from callbench.analysis.probe_findings import (
     DetectorEffect,
     ProbeCell,
@@ -97,6 +98,8 @@ def _rows(engines: Mapping[str, Results]) -> Iterator[ProbeRow]:
             )
         }
         title = _title(probe_class) if probe_class else "All with no speech"
+        if probe_class and probe_class not in CLASSES and is_personal(probe_class):
+            probe_class = title = f"Your class #{classes.index(probe_class) + 1}"
         return ProbeRow(probe_class, title, family, own, cells)
 
     present = dict.fromkeys((r.own, r.family, r.probe_class) for e in engines.values() for r in e)
@@ -122,7 +125,9 @@ def _written(info: EngineInfo, *, switched_too: bool) -> list[Written]:
     for key in sorted(commonest, key=lambda key: key[:2]):
         switched, at, fault, copies, text = key
         detector = not info.settings.get("vad") if switched else None
-        shown = None if echoes(text, private) else text
+        # A model that was tuned on real calls may recite them. The script is ours, and nobody's.
+        script = {w for one in CLASSES[order[at]].script for w in words_of(one.text)}
+        shown = None if echoes(text, private) else scrubbed(text, script)
         found.append(Written(_title(order[at]), fault, shown, copies, answers[key], detector))
     return found
 

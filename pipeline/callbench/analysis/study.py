@@ -38,6 +38,27 @@ class EngineInfo:
 
 
 @dataclass(frozen=True)
+class Needs:
+    """What the buyer told us. See `callbench.config.report`."""
+
+    calls_per_year: float | None = None
+    minutes_per_call: float | None = None
+    minutes_per_year: float | None = None
+    usd_per_minute: Mapping[str, float] = field(default_factory=dict)
+    usd_per_year: Mapping[str, float] = field(default_factory=dict)
+    advertised_wer: Mapping[str, float] = field(default_factory=dict)
+    limits: Mapping[str, float] = field(default_factory=dict)
+    show_values: Sequence[str] = ()
+
+
+class LogSpan(NamedTuple):
+    """A call log that looks like all the traffic of one unbroken period."""
+
+    calls: int
+    days: int
+
+
+@dataclass(frozen=True)
 class Study:
     # "folders" is `callbench score`, which has no sample of its own.
     scope: Literal["holdout", "development", "folders"]
@@ -64,3 +85,9 @@ class Study:
     drafted_by: Mapping[str, str] = field(default_factory=dict)
     # The engine that the user named as the source of the references that came as files.
     declared_drafter: str | None = None
+    needs: Needs = Needs()
+    log_span: LogSpan | None = None
+    # By call_id, for calls whose audio was not checked.
+    durations_s: Mapping[str, float] = field(default_factory=dict)
+    # For a blind report, the letter that stands for each engine.
+    shown_as: Mapping[str, str] = field(default_factory=dict)

@@ -1,6 +1,7 @@
 """Findings on the words that matter: slots, keywords, polarity, classes and confusions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -12,19 +13,29 @@ from callbench.analysis.findings import (
     WordFindings,
 )
 from callbench.analysis.review import ranked_confusions
-from callbench.analysis.tables import ERROR_KINDS, counts_in, is_filled
+from callbench.analysis.tables import ERROR_KINDS, Ints, coded, counts_in, is_filled
 from callbench.analysis.tallies import Tally, proportion, rates
+from callbench.records import Call
 from callbench.scoring.details import SLOT_KINDS, WORD_CLASSES
 from callbench.stats.intervals import Design
 from callbench.stats.resampling import Floats
+from callbench.text.word_classes import FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS, YES_ANSWERS
 
 SLOT_ERRORS = ("substituted", "deleted", "inserted")
 # The head of the list shows an engine's habits. The review folder has all of it.
 SHOWN_CONFUSIONS = 10
+# Of those, the places kept for the classes whose errors cost most, however rare they are.
+SHOWN_EXAMPLES = 4
+WEIGHTY_CLASSES = ("numbers", "dates and times", "negations")
+# More is a phrase from a call.
+MOST_WORDS_A_SIDE = 2
+# Further down the list, nearly every pair is one caller's.
+MOST_LOOKED_AT = 200
+_SMALL_WORDS = FUNCTION_WORDS | NEGATIONS | YES_ANSWERS
 
 
 def word_findings(
-    tallies: Mapping[str, Tally], design: Design, words: Floats
+    tallies: Mapping[str, Tally], design: Design, words: Floats, calls: Sequence[Call]
 ) -> list[WordFindings]:
     """One for each engine, in the tallies' order."""
     slots, keywords, polarity = tallies["slots"], tallies["keywords"], tallies["polarity"]
@@ -44,7 +55,7 @@ def word_findings(
         name: _class(rows, design, words)
         for name, rows in tallies["classes"].by("word_class").items()
     }
-    confusions = _safe_confusions(tallies["confusions"])
+    confusions = _safe_confusions(tallies["confusions"], calls)
     return [
         WordFindings(
             slots=every_kind[row],
@@ -84,23 +95,44 @@ def _class(tally: Tally, design: Design, words: Floats) -> list[ClassFindings]:
     ]
 
 
-def _safe_confusions(tally: Tally) -> list[list[ConfusionPair]]:
-    """Each engine's commonest substitutions, among those that may be emailed."""
+def _safe_confusions(tally: Tally, calls: Sequence[Call]) -> list[list[ConfusionPair]]:
+    """Each engine's commonest substitutions that may be emailed, and some that change meaning."""
     shown = counts_in(tally.table["safe"]) > 0
     for side in ("reference", "hypothesis"):
         shown &= is_filled(tally.table[side])
     safe = tally.where(shown)
     ranked = ranked_confusions(safe)
-    references, hypotheses = safe.table["reference"], safe.table["hypothesis"]
+    codes, classes = coded(safe.table["word_class"])
+    weighty = np.array([name in WEIGHTY_CLASSES for name in classes], dtype=bool)[codes]
+    # For each caller, the one number of theirs that may show on their evidence alone.
+    numbers: dict[str, str] = {}
+
+    def pairs(rows: Ints) -> Iterator[ConfusionPair]:
+        bounds = np.flatnonzero(np.diff(ranked.pairs[rows], prepend=-1, append=-1)).tolist()
+        for first, end in islice(pairwise(bounds), MOST_LOOKED_AT):
+            row, held = int(rows[first]), set(safe.calls[rows[first:end]].tolist())
+            said, heard = (safe.table[side][row].as_py() for side in ("reference", "hypothesis"))
+            callers = {calls[at].cluster or calls[at].call_id for at in held}
+            if _may_show(said, heard, callers, numbers):
+                total = int(ranked.totals[row])
+                yield ConfusionPair(said, heard, total, len(held), classes[codes[row]])
+
     found = []
     for engine in range(safe.shape[0]):
-        pairs = []
         rows = ranked.order[safe.engines[ranked.order] == engine]
-        firsts = np.flatnonzero(np.diff(ranked.pairs[rows], prepend=-1))
-        ends = [*firsts[1:], len(rows)]
-        for first, end in zip(firsts[:SHOWN_CONFUSIONS], ends, strict=False):
-            row, calls = int(rows[first]), len(set(safe.calls[rows[first:end]].tolist()))
-            words = references[row].as_py(), hypotheses[row].as_py()
-            pairs.append(ConfusionPair(*words, int(ranked.totals[row]), calls))
-        found.append(pairs)
+        examples = list(islice(pairs(rows[weighty[rows]]), SHOWN_EXAMPLES))
+        rest = islice(pairs(rows[~weighty[rows]]), SHOWN_CONFUSIONS - len(examples))
+        found.append(sorted([*examples, *rest], key=lambda pair: -pair.count))
     return found
+
+
+def _may_show(said: str, heard: str, callers: set[str], numbers: dict[str, str]) -> bool:
+    """What only one caller said may be their own: a name that is also a word, or a digit."""
+    words = f"{said} {heard}".split()
+    if max(len(said.split()), len(heard.split())) > MOST_WORDS_A_SIDE:
+        return False
+    if len(callers) > 1:
+        return True
+    if NUMBER_WORDS.isdisjoint(words):
+        return _SMALL_WORDS.issuperset(words)
+    return numbers.setdefault(next(iter(callers)), said) == said

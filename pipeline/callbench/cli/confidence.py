@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from callbench.cli.score import Equivalents, Locale, Names, Normaliser, _engine_folders, rules_of
+from callbench.cli.score import Equivalents, Locale, Names, Normaliser, engine_folders, rules_of
 from callbench.console import say
 from callbench.errors import InputError
 
@@ -65,7 +65,7 @@ def confidence(
     locale: Locale = "en-US",
 ) -> None:
     """Judge engines' confidence against their errors, and fit thresholds to your costs."""
-    engines = _engine_folders([*hyp, *(more or ())])
+    engines = engine_folders([*hyp, *(more or ())])
     costs = _costs(wrong_cost, repeat_cost, human_cost, repeat_fixes, repeat_misses)
     if not 0 < holdout <= 1:
         raise InputError(

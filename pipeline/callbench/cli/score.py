@@ -1,12 +1,16 @@
 """`callbench score`: the bake-off report, from folders of transcripts."""
 
 import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from callbench.cli import needs
 from callbench.console import say
 from callbench.errors import InputError, suggestion
 from callbench.machine import uncollected
@@ -71,9 +75,23 @@ def score(
         str | None,
         typer.Option(metavar="NAME", help="The engine whose output was corrected to make --ref."),
     ] = None,
+    calls_per_year: needs.CallsPerYear = None,
+    minutes_per_call: needs.MinutesPerCall = None,
+    minutes_per_year: needs.MinutesPerYear = None,
+    usd_per_minute: needs.UsdPerMinute = None,
+    usd_per_year: needs.UsdPerYear = None,
+    advertised_wer: needs.AdvertisedWer = None,
+    require: needs.Require = None,
+    show_values: needs.ShowValues = None,
+    blind: Annotated[
+        bool, typer.Option("--blind", help="Letters for the engines. The key goes to review/.")
+    ] = False,
 ) -> None:
     """Score engines' transcripts against references, and write the report."""
-    engines = _engine_folders([*hyp, *(more or ())])
+    for entry in more or ():
+        if re.fullmatch(r"[^=]+=(\$?[\d.,]+%?)", entry) and not Path(entry.split("=")[1]).is_dir():
+            raise InputError(f"'{entry}' names no folder. Repeat the option before each figure.")
+    engines = engine_folders([*hyp, *(more or ())])
     if drafted_by is not None and drafted_by not in engines:
         raise InputError(
             f"--drafted-by: no --hyp is named '{drafted_by}'. {suggestion(drafted_by, engines)}"
@@ -84,6 +102,17 @@ def score(
         raise InputError(f"--out {out} is a file. Give a folder.")
     if out.resolve() in {folder.resolve() for folder in (ref, *engines.values())}:
         raise InputError(f"--out {out} holds transcripts. Give the report a folder of its own.")
+    wanted = needs.read_needs(
+        engines,
+        calls_per_year=calls_per_year,
+        minutes_per_call=minutes_per_call,
+        minutes_per_year=minutes_per_year,
+        usd_per_minute=usd_per_minute,
+        usd_per_year=usd_per_year,
+        advertised_wer=advertised_wer,
+        require=require,
+        show_values=show_values,
+    )
 
     # The matrices are small, and BLAS threads that wait for them take cores from the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -94,6 +123,8 @@ def score(
         rules = rules_of(normaliser, locale, equivalents, names, keywords)
         columns = [c.strip() for given in strata or () for c in given.split(",") if c.strip()]
         folders = gather(ref, engines, calls, columns, drafted_by)
+        shown_as = _letters(engines, folders.references) if blind else {}
+        folders = replace(folders, study=replace(folders.study, needs=wanted, shown_as=shown_as))
         for warning in folders.warnings:
             say(f"Warning: {warning}")
         with scoring(folders.references, folders.hypotheses, rules) as parts:
@@ -109,6 +140,16 @@ def score(
         write_report(bakeoff, out)
     print(summary(bakeoff))
     print(f"\nReport: {out / 'bakeoff.html'}")
+    if blind:
+        print(f"The key to its letters: {out / 'review' / 'key.csv'}")
+    print(f"To read and hear each call: callbench review {out}")
+
+
+def _letters(engines: Iterable[str], references: Mapping[str, Path]) -> dict[str, str]:
+    from callbench.analysis.blinding import letters
+    from callbench.files import file_sha256
+
+    return letters(engines, file_sha256(references[min(references)]))
 
 
 def rules_of(
@@ -131,7 +172,7 @@ def rules_of(
     )
 
 
-def _engine_folders(given: list[str]) -> dict[str, Path]:
+def engine_folders(given: list[str]) -> dict[str, Path]:
     folders: dict[str, Path] = {}
     for entry in given:
         name, _, folder = (part.strip() for part in entry.partition("="))

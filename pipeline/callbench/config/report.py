@@ -1,7 +1,58 @@
-"""The `report` section."""
+"""The `report` section: what the buyer needs, and what the engines cost and claim.
 
+None of it is part of an engine's entry, so a change here reruns only the report.
+"""
+
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
+
+from callbench.config import quantities
 from callbench.config.base import Section
+from callbench.config.sample import Values
+
+# Written out as it must be typed, so that dumped settings load again.
+_AS_PERCENT = PlainSerializer(lambda rate: f"{rate * 100:.6f}%", return_type=str)
+Wer = Annotated[float, BeforeValidator(quantities.wer), _AS_PERCENT]
+Share = Annotated[float, BeforeValidator(quantities.share), _AS_PERCENT]
+Count = Annotated[int, BeforeValidator(quantities.count)]
+UsdAMinute = Annotated[float, BeforeValidator(quantities.usd_a_minute)]
+UsdAYear = Annotated[int, BeforeValidator(quantities.usd_a_year)]
+
+
+class Requirements(Section):
+    """Each is the most that the buyer will accept."""
+
+    wer: Wer | None = None
+    slot_errors: Share | None = None
+    invented_text: Share | None = None  # of calls
+    usd_per_minute: UsdAMinute | None = None
+    usd_per_year: UsdAYear | None = None
+    turnaround_s: Annotated[float, BeforeValidator(quantities.seconds)] | None = None
 
 
 class Report(Section):
-    pass
+    calls_per_year: Count | None = None
+    minutes_per_call: Annotated[float, BeforeValidator(quantities.minutes_a_call)] | None = None
+    minutes_per_year: Count | None = None
+    # By engine. A minute is one of call, whatever its channels; the yearly sum is a fixed charge.
+    usd_per_minute: dict[str, UsdAMinute] = Field(default_factory=dict)
+    usd_per_year: dict[str, UsdAYear] = Field(default_factory=dict)
+    advertised_wer: dict[str, Wer] = Field(default_factory=dict)
+    requirements: Requirements = Requirements()
+    blind: bool = False
+    # Strata whose values name nobody, though they may look as if they did.
+    show_values: Values = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, value: object) -> object:
+        if isinstance(value, dict):
+            return {key: given for key, given in value.items() if given is not None}
+        return value
+
+    @model_validator(mode="after")
+    def _one_volume(self) -> Self:
+        if self.minutes_per_year and (self.calls_per_year or self.minutes_per_call):
+            raise ValueError("give minutes_per_year or calls_per_year, not both")
+        return self

@@ -7,40 +7,45 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
+from callbench.analysis.blinding import published
 from callbench.analysis.breakdowns import THIN_CALLS
 from callbench.analysis.findings import Bakeoff
+from callbench.analysis.words import WEIGHTY_CLASSES
 from callbench.errors import counted
 from callbench.files import write_json, write_text
-from callbench.reports import capture, confidence, figures, inject
-from callbench.reports.answers import answers, marks, pair_gap, settlement
+from callbench.reports import capture, confidence, figures, inject, purchase
+from callbench.reports.answers import answers, marks, settlement
+from callbench.reports.cost_chart import cost_chart
 from callbench.reports.experiments import WORDINGS, effect_verdict, experiment_answer
 from callbench.reports.grading import grading_cautions
 from callbench.reports.references import bias_finding, within_floor
 from callbench.reports.spectrum import spectrum_svg
 from callbench.reports.spreadsheet import write_csv
+from callbench.reports.tables import write_tables
 from callbench.stats.comparisons import pair_alpha
 from callbench.stats.intervals import MIN_CLUSTERS
 from callbench.stress.clips import COPIES
 
 TEMPLATES = Path(__file__).with_name("templates")
+# Keys to the page, which an earlier run may have left, and which would now be wrong.
+_OCCASIONAL = ("key", "groups", "changes")
 
 
 def write_report(bakeoff: Bakeoff, folder: Path, name: str = "bakeoff") -> None:
-    """Writes NAME.html, NAME.json and review/*.csv, whose names start NAME- unless "bakeoff"."""
+    """Writes NAME.html, NAME.json and tables/NAME-*.csv, and the confidential review/*.csv.
+
+    The names of those start with NAME- too, unless it is "bakeoff".
+    """
     prefix = "" if name == "bakeoff" else f"{name}-"
-    page = (
-        environment()
-        .get_template("bakeoff.html")
-        .render(
-            b=bakeoff,
-            answers=answers(bakeoff),
-            review=f"review/{prefix}",
-        )
-    )
+    for table_name in _OCCASIONAL:
+        (folder / "review" / f"{prefix}{table_name}.csv").unlink(missing_ok=True)
     for table_name, table in bakeoff.review.items():
         write_csv(table, folder / "review" / f"{prefix}{table_name}.csv")
-    write_json(folder / f"{name}.json", bakeoff.to_json())
-    write_text(folder / f"{name}.html", page)
+    shown = published(bakeoff)
+    template = environment().get_template("bakeoff.html")
+    page = template.render(b=shown, answers=answers(shown), review=f"review/{prefix}", stem=name)
+    write_json(folder / f"{name}.json", shown.to_json())
+    write_text(folder / f"{name}.html", write_tables(page, folder / "tables", name))
 
 
 @pass_context
@@ -69,8 +74,9 @@ def environment() -> Environment:
     pages.filters.update(
         percent=figures.percent,
         points=figures.points,
-        gap=pair_gap,
+        roughly=figures.roughly,
         dollars=figures.dollars,
+        money=figures.money,
         wait=figures.wait,
         marked=_marked,
         duration=figures.duration,
@@ -84,6 +90,8 @@ def environment() -> Environment:
         confidence=confidence,
         capture=capture,
         inject=inject,
+        purchase=purchase,
+        cost_chart=cost_chart,
         interval=figures.interval,
         ticks=figures.ticks,
         spectrum_svg=spectrum_svg,
@@ -93,6 +101,7 @@ def environment() -> Environment:
         experiment_answer=experiment_answer,
         grading_cautions=grading_cautions,
         WORDINGS=WORDINGS,
+        WEIGHTY_CLASSES=WEIGHTY_CLASSES,
         COPIES=COPIES,
         THIN_CALLS=THIN_CALLS,
         MIN_CLUSTERS=MIN_CLUSTERS,

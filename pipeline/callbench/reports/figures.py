@@ -44,6 +44,19 @@ def dollars(usd: float) -> str:
     return "<$0.0001" if 0 < usd < 0.00005 else f"${usd:,.4f}"
 
 
+def rounded(value: float, digits: int) -> int:
+    return int(float(f"{value:.{digits}g}"))
+
+
+def money(usd: float) -> str:
+    """A yearly sum, which is an estimate, to three significant digits."""
+    return f"${rounded(usd, 3):,}" if usd >= 100 else f"${usd:.2f}".removesuffix(".00")
+
+
+def per_hundred(rate: float | None) -> str:
+    return percent(rate or 0).removesuffix("%").replace("<", "under ").replace(">", "over ")
+
+
 def wait(seconds: float) -> str:
     if seconds < 10:
         return f"{seconds:.1f} s" if seconds >= 0.05 else "<0.1 s"
@@ -73,9 +86,9 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def ticks(largest: float) -> list[float]:
-    """Round rates from zero to just past `largest`, for an axis."""
-    least = max(largest, 0.01) / 5
+def ticks(largest: float, least: float = 0.01) -> list[float]:
+    """Round figures from zero to just past `largest`, or to `least`, for an axis."""
+    least = max(largest, least) / 5
     unit = 10.0 ** math.floor(math.log10(least))
     step = next(unit * size for size in (1, 2, 5, 10) if unit * size >= least * 0.999)
     return [step * number for number in range(math.ceil(least * 5 / step) + 1)]

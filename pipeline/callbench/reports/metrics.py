@@ -4,6 +4,7 @@ import csv
 import io
 from pathlib import Path
 
+from callbench.analysis.blinding import published
 from callbench.analysis.findings import Bakeoff
 from callbench.files import write_json, write_text
 from callbench.reports.answers import labelled
@@ -15,7 +16,7 @@ DECIMALS = 4
 
 def write_metrics(bakeoff: Bakeoff | None, folder: Path) -> None:
     """Writes metrics.json and plots/wer.csv. What was not measured is null, or an empty cell."""
-    engines = bakeoff.engines if bakeoff else {}
+    engines = published(bakeoff).engines if bakeoff else {}
     bounds = {
         name: {key: _rounded(getattr(engine, key)) for key in ("wer", "low", "high")}
         for name, engine in engines.items()

@@ -4,11 +4,14 @@ import textwrap
 from collections.abc import Sequence
 from itertools import pairwise
 
+from callbench.analysis.blinding import published
 from callbench.analysis.findings import Bakeoff
-from callbench.reports.answers import answers, evidence, faults, labelled, pair_verdict
+from callbench.reports.answers import answers, evidence, labelled, pair_verdict
 from callbench.reports.experiments import experiment_answer
 from callbench.reports.figures import interval, percent
+from callbench.reports.purchase import requirements_met
 from callbench.reports.references import floor_figure, within_floor
+from callbench.reports.risks import faults
 
 WIDTH = 100
 # What a Windows pipe's code page may lack.
@@ -17,6 +20,7 @@ _ASCII = str.maketrans({"−": "-", "–": "-", "“": '"', "”": '"', "’": "
 
 def summary(bakeoff: Bakeoff) -> str:
     """A few lines, with no line end after the last."""
+    bakeoff = published(bakeoff)
     said = answers(bakeoff)
     rows = [("Engine", "WER", "95% interval", "Failed")] + [
         (
@@ -38,6 +42,9 @@ def summary(bakeoff: Bakeoff) -> str:
         ),
         *(f"Experiment {each.engine}: {experiment_answer(each)}" for each in bakeoff.experiments),
     ]
+    if bakeoff.purchase.costs:
+        sentences.append(f"Cost: {said.cost.short}. {said.cost.text}")
+    sentences += [requirements_met(bakeoff, name) for name in bakeoff.purchase.results]
     sentences += [f"{name}: {faults(e)}." for name, e in bakeoff.engines.items() if faults(e)]
     if bakeoff.agreement:
         sentences.append(f"Noise floor: {floor_figure(bakeoff.agreement)}. {within_floor(bakeoff)}")

@@ -16,6 +16,7 @@ from callbench.scoring.stack import Flags, Ints, Letters, Side, Spans, Stack, am
 from callbench.text.common_words import COMMON_WORDS
 from callbench.text.lexicon import word_set
 from callbench.text.numbers import REPEATS, SMALL, TENS, ZEROS
+from callbench.text.person_names import WORDS_THAT_ARE_NAMES
 from callbench.text.slots import Mention
 from callbench.text.slots.pieces import CODE_WORDS
 from callbench.text.word_classes import (
@@ -42,8 +43,7 @@ _NUMBER_CUES = word_set("""
 _ADDRESS_WORDS = STREET_WORDS | word_set(
     "drive close place square gardens dot underscore com org gmail speaking"
 )
-_ALSO_NAMES = word_set("will may hope chance")
-_PLAIN_WORDS = (FUNCTION_WORDS | NEGATIONS | YES_ANSWERS) - _ALSO_NAMES - ZEROS
+_PLAIN_WORDS = (FUNCTION_WORDS | NEGATIONS | YES_ANSWERS) - WORDS_THAT_ARE_NAMES - ZEROS
 _NO_PLURALS = word_set("thanks goes says seems sounds looks works")
 _HARMLESS_SLOTS = ("amount", "percent", "time")
 
@@ -65,7 +65,7 @@ def _label(said: Sequence[str]) -> str:
         return "N"
     if len(token) == 1 or token in CODE_WORDS:
         return "l"
-    if token in _ALSO_NAMES or not (token in COMMON_WORDS or token in WEEKDAYS):
+    if token in WORDS_THAT_ARE_NAMES or not (token in COMMON_WORDS or token in WEEKDAYS):
         return "?"
     return "s" if token.endswith("s") and token not in _NO_PLURALS else "c"
 
@@ -78,8 +78,8 @@ _CUE_REACH = 12
 _ZONES = {"P": (0, _CUE_REACH), "A": (4, 3)}
 _CUE = re.compile("[PAC]")
 # A word beside an unknown one, an initial or "Mike" may be half of a name. Several numbers or
-# letters close together may be a digit string that no slot caught.
-_PRIVATE = re.compile(r"[nNl](?:.{0,2}[nNl])+|[csCn](?:(?<=[?l].)|(?=[?l]))")
+# letters close together may be a digit string that no slot caught. "B for book" spells one.
+_PRIVATE = re.compile(r"[nNl](?:.{0,2}[nNl])+|lff?[cs]|[csCn](?:(?<=[?l].)|(?=[?l]))")
 # A number that counts nothing may be a digit read slowly, or a house number before its street.
 _BARE_NUMBER = re.compile("n(?!c?s)[cs]{0,3}")
 # A turn this short may answer a question on the other channel, where no cue can reach it.

@@ -5,15 +5,18 @@ from dataclasses import replace
 from typing import Literal
 
 from callbench.analysis.bakeoff import build_bakeoff
+from callbench.analysis.blinding import letters
+from callbench.analysis.disclosure import without_place
 from callbench.analysis.grading import Grading, cases, grade
 from callbench.analysis.scores import Scores, load_rules, read_scores
 from callbench.analysis.screening import load_screen_rules
-from callbench.analysis.study import Delivery, EngineInfo, Study
+from callbench.analysis.study import Delivery, EngineInfo, LogSpan, Needs, Study
+from callbench.analysis.volume import is_whole_log, log_span
 from callbench.console import say
 from callbench.corpus.manifest import SampledCall
 from callbench.corpus.passes import declared_engine, drafted_by
 from callbench.corpus.summary import notes
-from callbench.errors import counted
+from callbench.errors import counted, suggestion
 from callbench.files import copy_file, json_sha256
 from callbench.reports.bakeoff import write_report
 from callbench.reports.metrics import write_metrics
@@ -32,6 +35,7 @@ def run(now: Context) -> None:
     engines, reports = list(workspace.settings.engines), workspace.reports
     scores = read_scores(workspace.work / "scores" / name for name in engines)
     rules = load_rules(workspace.settings.scoring, workspace.root)
+    _mention_strangers(now)
     (reports / "tables").mkdir(parents=True, exist_ok=True)
     copy_file(workspace.work / "screen" / "flags.csv", reports / "review" / "screen.csv")
 
@@ -67,6 +71,32 @@ def run(now: Context) -> None:
     say(f"{summary(bakeoff)}\nThe report is {reports / 'bakeoff.html'}.")
 
 
+def _mention_strangers(now: Context) -> None:
+    """No error, since an engine may be taken out for a while and its price left in."""
+    settings = now.workspace.settings
+    for key in ("usd_per_minute", "usd_per_year", "advertised_wer"):
+        for name in sorted(getattr(settings.report, key).keys() - settings.engines.keys()):
+            hint = suggestion(name, settings.engines)
+            say(f"Warning: params.yaml: report.{key}: no engine is named '{name}'. {hint}")
+
+
+def _needs(now: Context) -> Needs:
+    given = dict(now.workspace.settings.report)
+    limits = {what: most for what, most in given.pop("requirements") if most is not None}
+    del given["blind"]
+    return Needs(**given, limits=limits)
+
+
+def _log_span(now: Context) -> LogSpan | None:
+    """From the frozen sample, whose calls are spread evenly over the log's days."""
+    manifest = now.manifest
+    drawn = [call for call in manifest.calls if call.part != "diagnostic"]
+    logged = sum(cell.traffic for cell in manifest.cells) + manifest.left_out["diagnostic"]
+    if not is_whole_log(logged, len(drawn)):
+        return None
+    return log_span([call.day or "NaT" for call in drawn], logged)
+
+
 def _grading(now: Context, scores: Scores) -> Grading:
     """Trials are left out, so that both halves hold the same engines."""
     workspace, settings, engines = now.workspace, now.workspace.settings, now.contenders
@@ -94,7 +124,8 @@ def _study(
     engines: Sequence[str],
 ) -> Study:
     manifest, facts = now.manifest, read_facts(now.workspace)
-    probes = now.workspace.settings.probes
+    settings = now.workspace.settings
+    probes, blind = settings.probes, settings.report.blind
     parts = ("holdout", "diagnostic") if scope == "holdout" else ("development",)
     waiting = sum(call.part in parts for call in manifest.calls) - len(calls)
     unscored = f"Left out until they have references: {counted(waiting, f'{parts[-1]} call')}."
@@ -116,13 +147,16 @@ def _study(
             "Holdout": f"{manifest.holdout_id}, drawn on {manifest.drawn_on}",
             "Sampling": f"{manifest.sample.allocation} cells, seed {manifest.sample.seed}",
             "Audio hash": json_sha256({call.call_id: call.audio_sha256 for call in calls})[:16],
-            "Run label": now.workspace.settings.run_label,
+            "Run label": without_place(settings.run_label),
         },
         notes=[*notes(manifest), *([unscored] if waiting else [])],
         probes=probes if probes.enabled else None,
         agreement=read_agreement(now),
         drafted_by=drafted_by(now.workspace, manifest),
         declared_drafter=declared_engine(now.workspace),
+        needs=_needs(now),
+        log_span=_log_span(now),
+        shown_as=letters(settings.engines, manifest.calls[0].audio_sha256) if blind else {},
     )
     if scope == "development":
         return study
