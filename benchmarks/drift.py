@@ -31,6 +31,15 @@ HARDER_MIX = replace(
         (s, *cell[1:]) for s, cell in zip((0.3, 0.15, 0.3, 0.25), REPEATING.cells, strict=True)
     ),
 )
+QUIET = {
+    name: (TRAFFIC[name], TRAFFIC[name])
+    for name in (
+        "Twelve strata, 30% repeat callers",
+        "Calls of 30 words",
+        "Very skewed rates and lengths",
+        "5% of calls fail",
+    )
+} | {"Four strata, shifting to the hardest": (REPEATING, HARDER_MIX)}
 # For each, how many a call holds for each word, and how often one is wrong for each point of WER.
 DETAILS = {"slots": (0.015, 1.0), "flips": (0.05, 0.15)}
 FAILING = 0.01
@@ -110,16 +119,15 @@ def power(parts: Sequence[Part]) -> float:
 
 
 def quiet_table(runs: int) -> Table:
-    sizes = [(10, 10), (20, 20), (80, 20), (80, 80), (200, 200)]
+    sizes = [(10, 10), (40, 20), (100, 100)]
     yield "Traffic", *(f"{old} + {new}" for old, new in sizes)
-    cases = {name: (each, each) for name, each in TRAFFIC.items() if not name.startswith("2%")}
-    for name, (old, new) in (cases | {"A harder mix of strata": (REPEATING, HARDER_MIX)}).items():
+    for name, (old, new) in QUIET.items():
         found = (false_findings(old, new, each, runs) for each in sizes)
         yield name, *(f"{alarms:.1%} ({findings:.1%})" for alarms, findings in found)
 
 
 def power_table(runs: int) -> Table:
-    sizes = (20, 40, 80, 200, 500)
+    sizes = (20, 40, 80, 200, 400)
     yield "Calls a side", *sizes
     for same, kind in ((True, "Same calls"), (False, "Other calls")):
         for tests, use in ((1, "a gate on one engine"), (2 * ENGINES, "a quarter of three")):
@@ -134,7 +142,7 @@ def detectable_table(runs: int) -> Table:
     for same, kind in ((True, "Same calls"), (False, "Other calls")):
         cells = []
         for size in sizes:
-            quiet = risen(PLAIN, size, 0, 1, runs, same=same)
+            quiet = risen(PLAIN, size, 0, 1, runs // 4, same=same)
             least = median(part.detectable for part in quiet if part.detectable)
             parts = list(risen(PLAIN, size, least, 1, runs, same=same))
             seen = sum(part.measures["wer"].significant for part in parts) / runs
@@ -148,7 +156,7 @@ TABLES = {"quiet": quiet_table, "power": power_table, "detectable": detectable_t
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=list(TABLES), metavar="TABLE")
-    parser.add_argument("--runs", type=int, default=400)
+    parser.add_argument("--runs", type=int, default=200)
     options = parser.parse_args()
     for name in options.tables:
         for row in TABLES[name](options.runs):

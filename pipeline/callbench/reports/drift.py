@@ -40,6 +40,6 @@ def summary(found: Drift) -> str:
         f"{'Same' if ranking.kind == 'model' else 'New'} calls: {words.ranking_answer(ranking)}"
         for ranking in found.rankings
     ]
-    lines += filter(None, [words.holdout_answer(found)])
+    lines += filter(None, [words.mix_answer(found), words.holdout_answer(found)])
     lines += [f"Note: {notice}" for notice in words.notices(found)]
     return for_terminal([f"{words.headline(found)}."], lines)

@@ -9,9 +9,9 @@ from markupsafe import Markup
 from callbench.analysis.drift.findings import Drift, Entry, Kind, Point
 from callbench.reports.charts import inline_svg, looks, new_figure
 
-SIZE_INCHES = (4.8, 2.9)
+SIZE_INCHES = (4.2, 2.9)
 # More labels than this run into each other.
-MOST_LABELS = 5
+MOST_LABELS = 4
 _SERIES: Mapping[Kind, tuple[str, float]] = {
     "model": ("Model drift", -0.07),
     "audio": ("Audio drift", 0.07),
@@ -63,7 +63,9 @@ def trend_svg(found: Drift, engine: str) -> Markup:
         shown = range(len(labels) - 1, -1, -math.ceil(len(labels) / MOST_LABELS))
         axes.set_xticks(shown, [labels[at] for at in shown])
         axes.set(xlim=(-0.5, len(labels) - 0.5), ylim=_reach(found), ylabel="Points of WER")
-        figure.legend(loc="outside upper left", ncols=2, frameon=False, borderpad=0)
+        figure.legend(
+            loc="outside upper left", ncols=2, frameon=False, borderpad=0, columnspacing=1
+        )
         return inline_svg(figure)
 
 

@@ -1,5 +1,6 @@
 """The drift report's answers, in words."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -27,8 +28,8 @@ METRICS: Mapping[Metric, str] = {
 }
 REASONS: Mapping[Reason, str] = {
     "audio drift": "engines score differently on the new calls",
-    "mix": "the mix of calls has changed a great deal",
-    "uncovered": "much of the new traffic is of a kind that the old calls lack",
+    "mix": "the mix of calls is far from the old one",
+    "uncovered": "many new calls are of a kind that the old ones lack",
     "sound": "the new calls sound different",
     "ranking": "the new calls rank the engines differently",
 }
@@ -115,14 +116,19 @@ def _sentence(found: Drift, engine: EngineDrift) -> str:
     lead = sentence(engine.verdict)
     if engine.causes:
         lead += f", through {_causes(found, list(engine.causes))}"
-    clauses = [_clause(found, kind, part) for kind, part in engine.parts.items()]
-    if engine.audio and found.mix and found.mix.moved:
-        mix = engine.audio.measures["wer"].mix or 0
-        if abs(mix) > found.limits["wer"]:
-            clauses.append(
-                f"a changed mix of calls {'raised' if mix > 0 else 'lowered'} WER by "
-                f"{_points(mix)}, which is not the engine’s doing"
-            )
+    parts = sorted(engine.parts.items(), key=lambda item: item[0] not in engine.causes)
+    clauses = [
+        f"{_where(kind, part)} {joined(seen, 5)}"
+        for kind, part in parts
+        if (seen := _seen(found, kind, part))
+    ]
+    sizes = [
+        f"{_points(part.detectable)} {_where(kind, part)}"
+        for kind, part in parts
+        if part.detectable and not part.identical
+    ]
+    if sizes and not engine.causes:
+        clauses.append(f"the smallest rise in WER that could have been seen is {joined(sizes)}")
     if found.quarter and not engine.model:
         clauses.append("model drift was not measured")
     if found.quarter and found.state == "complete" and not engine.audio:
@@ -132,48 +138,42 @@ def _sentence(found: Drift, engine: EngineDrift) -> str:
     return f"{lead}: {'; '.join(clauses)}."
 
 
-def _clause(found: Drift, kind: Kind, part: Part) -> str:
-    calls = part.calls_after
-    where = f"on the same {counted(calls, 'call')}"
-    if kind == "audio":
-        alike = ", like for like" if found.mix else ""
-        where = f"on {counted(calls, 'new call')}{alike},"
+def _where(kind: Kind, part: Part) -> str:
+    if kind == "model":
+        return f"on the same {counted(part.calls_after, 'call')}"
+    return f"on {counted(part.calls_after, 'new call')}"
+
+
+def _seen(found: Drift, kind: Kind, part: Part) -> list[str]:
+    """What moved, and else what a reader of the figures might take for a move."""
     if part.identical:
-        # Calls like these, of which none changed.
-        missable = 1 - (1 - POWER) ** (1 / calls)
-        return (
-            f"{where} it made exactly the same errors, so only a change that touches under "
-            f"{max(missable, 0.01):.0%} of calls is likely to have been missed"
-        )
+        missable = math.ceil(100 * (1 - (1 - POWER) ** (1 / part.calls_after)))
+        unseen = f"a change to under {missable}% of calls could be missed"
+        return [f"its errors are identical, though {unseen}"]
     moves = {m: each for m, each in part.measures.items() if each.verdict in ("worse", "better")}
     if moves:
         ordered = sorted(moves, key=lambda metric: moves[metric].verdict != part.verdict)
-        return f"{where} {joined([_move(kind, m, moves[m]) for m in ordered])}"
-    failures = part.measures["failures"]
+        return [_move(kind, metric, moves[metric]) for metric in ordered]
+    wer, failures = part.measures["wer"], part.measures["failures"]
     seen = []
     if part.detectable is None:
-        needs = " finished both times" if kind == "model" else " of the same kinds on each side"
-        where = f"{where} there is no verdict, which takes {MIN_CLUSTERS} independent calls{needs}"
-    elif (wer := part.measures["wer"]).significant:
-        seen.append(f"{_move(kind, 'wer', wer)}, which is within the limit")
+        needs = "finished both times" if kind == "model" else "of the same kinds on each side"
+        seen.append(f"there is no verdict (that takes {MIN_CLUSTERS} callers’ calls, {needs})")
+    elif wer.significant:
+        seen.append(f"{_move(kind, 'wer', wer)} (within the limit)")
     elif abs(wer.change or 0) > found.limits["wer"]:
-        seen.append(f"{_move(kind, 'wer', wer)}, which could be chance")
+        seen.append(f"{_move(kind, 'wer', wer)} (which could be chance)")
     if (failures.change or 0) > found.limits["failures"]:
-        seen.append(
-            f"failures went from {failures.before.count:,} to {failures.after.count:,}, "
-            "which could be chance"
-        )
-    if part.detectable is None:
-        return ", and ".join([where, *seen])
-    least = f"the smallest rise in WER that could have been seen is {_points(part.detectable)}"
-    return f"{where} {', and '.join([*seen, least])}"
+        counts = f"{failures.before.count:,} to {failures.after.count:,}"
+        seen.append(f"failures went from {counts} (too few to rule out chance)")
+    return seen
 
 
 def _move(kind: Kind, metric: Metric, measure: Measure) -> str:
     change = measure.change or 0
     moved = f"{METRICS[metric]} {'rose' if change > 0 else 'fell'}"
     if kind == "audio" and measure.mix:
-        return f"{moved} by {_points(change)}"
+        return f"{moved} by {_points(change)}, like for like"
     return f"{moved} from {percent(measure.before.rate)} to {percent(measure.after.rate)}"
 
 
@@ -185,7 +185,7 @@ def ranking_answer(ranking: Ranking) -> str:
     leader = next(iter(ranking.after))
     overtakes = joined([f"{first} has overtaken {second}" for first, second in ranking.overtakes])
     return {
-        "holds": f"The ranking holds: no clear lead was lost, and {leader} has the lowest WER.",
+        "holds": f"The ranking holds: no clear lead was lost. {leader} now has the lowest WER.",
         "changed": f"The ranking has changed: {overtakes}.",
         "in doubt": "The ranking is in doubt: a clear lead has gone, but has not clearly reversed.",
         "still close": "The engines were too close to call, and still are.",
@@ -193,12 +193,26 @@ def ranking_answer(ranking: Ranking) -> str:
     }[ranking.status]
 
 
+def mix_answer(found: Drift) -> str | None:
+    if not found.mix or not found.mix.moved:
+        return None
+    parts = [engine.audio for engine in found.engines.values() if engine.audio]
+    effects = sorted(mix for part in parts if (mix := part.measures["wer"].mix) is not None)
+    if not effects or max(map(abs, effects)) <= found.limits["wer"]:
+        return "The mix of calls has changed."
+    ends = dict.fromkeys(points(effect, signed=True) for effect in (effects[0], effects[-1]))
+    return (
+        f"The mix of calls has changed, which moves WER by {' to '.join(ends)} points. "
+        "That is no engine’s fault."
+    )
+
+
 def holdout_answer(found: Drift) -> str | None:
     if found.holdout is None:
         return None
     calls = "holdout" if found.quarter else "test set"
     if found.holdout.advice == "draw":
-        return f"Draw a new {calls}: {joined([REASONS[r] for r in found.holdout.reasons], 5)}."
+        return f"Draw a new {calls}: {'; '.join(REASONS[r] for r in found.holdout.reasons)}."
     if found.holdout.advice == "keep":
         return f"Keep the {calls}: nothing shows that it no longer stands for the new calls."
     return f"Keep the {calls} for now: the engines’ accuracy on the new calls is not yet known."
@@ -222,7 +236,8 @@ def signal_range(signal: Signal) -> str:
     if not _SIGNS[signal.name].pattern:
         return f"{points(signal.low, True)} to {points(signal.high, True)} points"
     decimals = 1 if signal.name in ("level", "noise") else 0
-    return f"{signal.low:+,.{decimals}f} to {signal.high:+,.{decimals}f}".replace("-", "−")
+    ends = dict.fromkeys(f"{end:+z,.{decimals}f}" for end in (signal.low, signal.high))
+    return " to ".join(ends).replace("-", "−")
 
 
 def signals_answer(found: Drift) -> str | None:

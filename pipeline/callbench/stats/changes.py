@@ -63,6 +63,8 @@ def paired(before: Counts, after: Floats, alpha: float) -> Shift | None:
     reach = below / error + _POWER_Z
     half = reach**2 * design.weighted(before.bottoms, power=2).sum() / total**2 / 2
     detectable = half + math.hypot(half, reach * error)
+    # And calls with more errors differ more from each other.
+    detectable *= 1 + detectable / max(design.totals(before.tops + after).sum() / total, detectable)
     return Shift(difference, difference - below, difference + above, float(detectable))
 
 
@@ -136,12 +138,12 @@ def unpaired(
     criticals = _criticals(np.hstack(residuals), sizes, variances, freedoms, alpha)
     # Calls that happen to agree are no surer than so many independent words, at least one wrong.
     rate = max(float(mix @ rates.mean(axis=0)), grain / 4)
-    least = math.sqrt(rate * max(1 - rate, 0.5) * grain) if counted else 0.0
+    least = math.sqrt(max(rate * abs(1 - rate), grain / 4) * grain) if counted else 0.0
     below, above = np.maximum(criticals * error, _normal_critical(alpha) * least).tolist()
     detectable = below + _POWER_Z * max(error, least)
     if counted and error:
         # Calls with more errors also differ more from each other.
-        grown = variances[0] + variances[1] * (1 + detectable / rate) ** 2
+        grown = variances[0] + variances[1] * (1 + min(detectable / rate, 1)) ** 2
         detectable *= math.sqrt(grown) / error
     return Shift(difference, difference - below, difference + above, detectable)
 

@@ -53,13 +53,16 @@ def find_drift(
     }
     parts = {kind: _parts(kind, *sides, alpha, limits) for kind, sides in scored.items()}
     found = {name: _engine(name, parts, pairs) for name in engines}
+    found = dict(sorted(found.items(), key=lambda item: item[1].verdict != "worse"))
 
     first = next(iter(pairs.values()), (None,))[0]
     contenders = ranked_engines(first.study.engines) if first else ()
+    # Both are set against the earliest scores, whose ranking the user acted on.
+    earliest = next((old for old, _ in scored.values()), None)
     rankings = [
         ranked
-        for kind, (old, new) in scored.items()
-        if (ranked := ranking(kind, old, new, [n for n in parts[kind] if n in contenders]))
+        for kind, (_, new) in scored.items()
+        if earliest and (ranked := ranking(kind, earliest, new, contenders))
     ]
     mix = traffic_mix(*pairs["audio"]) if "audio" in pairs else None
     signs = signals(pairs)

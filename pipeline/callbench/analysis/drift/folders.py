@@ -77,6 +77,11 @@ def compare_folders(
         notes.append(f"Left out, as the reference was edited: {counted(len(edited), 'call')}.")
         warnings.append(f"The references differ, so these calls are left out: {_some(edited)}.")
 
+    if reused := old_only & new_only:
+        notes.append(
+            f"Taken for different calls, as the references differ: {counted(len(reused), 'ID')}."
+        )
+
     # A few calls added to a test set are no reason to fail a model.
     unpaired = bool(new_only) and len(same) <= max(len(old_only), len(new_only))
     separated = len(same) >= max(len(old_only), MIN_CLUSTERS)
@@ -200,7 +205,9 @@ def _shared_calls(old: _Folder, new: _Folder) -> tuple[set[str], set[str]]:
                 same.add(key)
             elif _in_common(first, second) >= SAME_CALL_SHARE:
                 edited.add(key)
-    if len(edited) > len(shared) / 2:
+    if len(same | edited) < len(shared) / 2:
+        return set(), set()  # the few that match are scripted calls, or clips of "yes"
+    if len(edited) > len(same):
         raise InputError(
             f"{old.path} and {new.path} were scored against different versions of the references "
             f"of {_some(edited)}. An edit would pass for a change of engine. Score both sets of "

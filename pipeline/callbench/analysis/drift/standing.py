@@ -21,7 +21,8 @@ REDRAW_UNCOVERED = 0.1
 
 
 def ranking(kind: Kind, old: Scored, new: Scored, engines: Sequence[str]) -> Ranking | None:
-    """None with under two engines, or no reference words."""
+    """None where under two of the engines are on both sides, or there are no reference words."""
+    engines = [name for name in engines if name in old.tallies and name in new.tallies]
     (before, was), (after, now) = _ranked(old, engines), _ranked(new, engines)
     if not was or not now:
         return None
