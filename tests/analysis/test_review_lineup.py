@@ -115,7 +115,11 @@ def test_one_engines_bad_clock_is_outvoted():
 
 def test_an_invented_word_is_played_where_the_engine_heard_it():
     found = lineup([turn("bye", starts=[2])], [turn("bye subscribe", starts=[2, 40])])
-    assert found.errors[0][0].start_s == found.starts_s[1] == 40
+    assert (found.errors[0][0].moment, found.starts_s[1]) == ((40, "e"), 40)
+    found = lineup(
+        [turn("bye", starts=[2])], [turn("bye now", 0, 2, 3), turn("subscribe", 0, 40, 42)]
+    )
+    assert [error.moment for error in found.errors[0]] == [None, (40, "x")]
 
 
 WORDS = "pay not the um [noise] $42.50 forty two fifty I'm 15 1 9 eighteen voice mail voicemail ."

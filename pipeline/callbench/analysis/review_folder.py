@@ -121,5 +121,5 @@ def _recordings(log: Path, references: Mapping[str, Path]) -> dict[str, Path]:
     return {
         call_of[matched[key]]: Path(locate(audio, log))
         for key, audio in zip(ids, table["audio"].to_pylist(), strict=True)
-        if key in matched and audio
+        if key in matched and audio and "://" not in audio
     }

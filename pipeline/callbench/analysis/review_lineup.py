@@ -1,11 +1,11 @@
 """One call's reference and every engine's transcript, in columns of one word."""
 
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
-from math import isfinite
+from math import isfinite, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from callbench.analysis.review_times import (
     ENGINE,
     ESTIMATE,
     UNKNOWN,
+    Seconds,
     WordTimes,
     moments,
     word_times,
@@ -27,6 +28,8 @@ from callbench.scoring.prepared import Prepared
 # it (1), and a count among those beside it. Past the last word, each number stands for a channel
 # on which only engines wrote anything.
 _Place = tuple[int, int, int]
+# An inserted word this near its neighbour is heard in what is played for the neighbour.
+_NEAR_S = 2.0
 
 
 class TurnHead(NamedTuple):
@@ -43,8 +46,8 @@ class Error(NamedTuple):
     classes: int
     said: str
     heard: str
-    # Only for an insertion that the engine timed. It may lie far from the words around it.
-    start_s: float | None
+    # A time and its source, for an insertion, which may lie far from the words around it.
+    moment: tuple[float, str] | None
 
 
 @dataclass(frozen=True)
@@ -74,13 +77,11 @@ def line_up(alignments: Sequence[Alignment], duration_s: float | None) -> Lineup
 
     def moment(place: _Place) -> tuple[float, str]:
         word, side, _ = place
-        if side:
-            for row in rows:
-                if (start_s := row.start_s(row.extra.get(place))) is not None:
-                    return start_s, ENGINE
-        if word < size:
-            return starts[word], sources[word]
-        return 0.0, UNKNOWN if duration_s is None else ESTIMATE
+        near_s, source = (starts[word], sources[word]) if word < size else (nan, UNKNOWN)
+        for row in rows if side else ():
+            if found := row.moment(row.extra.get(place), near_s):
+                return found
+        return (0.0, ESTIMATE) if source == UNKNOWN and duration_s else (near_s, source)
 
     everywhere = sorted({(word, 0, 0) for word in range(size)}.union(*(r.extra for r in rows)))
     by_turn = {turn: list(places) for turn, places in groupby(everywhere, turn_of)}
@@ -98,7 +99,9 @@ def line_up(alignments: Sequence[Alignment], duration_s: float | None) -> Lineup
         sources="".join(source for _, source in when),
         heard=[row.texts(columns) for row in rows],
         errors=[
-            sorted((row.error(mark, columns) for mark in found), key=lambda error: error.column)
+            sorted(
+                (row.error(mark, columns, starts) for mark in found), key=lambda error: error.column
+            )
             for row, found in zip(rows, marks, strict=True)
         ],
     )
@@ -225,21 +228,27 @@ class _Row:
             same_turn = free and _turn(self._reference, under) == _turn(self._reference, said)
             self._places[word] = (under, 0, 0) if same_turn else place
 
-    def start_s(self, word: int | None) -> float | None:
-        if word is None or not isfinite(start_s := self.times.exact[word]):
+    def moment(self, word: int | None, near_s: float) -> tuple[float, str] | None:
+        """When the engine heard an inserted word, if that says more than its neighbour's time."""
+        if word is None:
             return None
-        return round(float(start_s), 1)
+        if isfinite(start_s := self.times.exact[word]):
+            return round(float(start_s), 1), ENGINE
+        if isfinite(start_s := self.times.rough[word]) and not abs(start_s - near_s) < _NEAR_S:
+            return round(float(start_s), 1), ESTIMATE
+        return None
 
     def texts(self, columns: dict[_Place, int]) -> list[str]:
-        cells: defaultdict[int, list[str]] = defaultdict(list)
+        cells = [""] * len(columns)
         for word, text in enumerate(self._hypothesis.words):
-            cells[columns[self._places[word]]].append(text)
-        return [" ".join(cells.get(column, ())) for column in range(len(columns))]
+            column = columns[self._places[word]]
+            cells[column] += f" {text}" if cells[column] else text
+        return cells
 
-    def error(self, mark: Mark, columns: dict[_Place, int]) -> Error:
+    def error(self, mark: Mark, columns: dict[_Place, int], starts: Seconds) -> Error:
         if mark.op == "i":
-            word = self._heard[mark.token]
-            place, start_s = self._places[word], self.start_s(word)
+            place = self._places[word := self._heard[mark.token]]
+            moment = self.moment(word, starts[place[0]] if place[0] < len(starts) else nan)
         else:
-            place, start_s = (self._said[mark.token], 0, 0), None
-        return Error(columns[place], mark.op, mark.classes, mark.said, mark.heard, start_s)
+            place, moment = (self._said[mark.token], 0, 0), None
+        return Error(columns[place], mark.op, mark.classes, mark.said, mark.heard, moment)

@@ -1,8 +1,57 @@
 """The part of the `report` stage that writes the confidential pages."""
 
+import csv
+import io
+from collections import defaultdict
+
 from callbench.analysis.findings import Bakeoff
+from callbench.analysis.review_calls import CallSource, Review, review_calls
+from callbench.analysis.scores import load_rules, read_scores
+from callbench.files import read_text
+from callbench.reports.review.pages import write_review
+from callbench.reports.spreadsheet import as_text
 from callbench.stages.context import Context
+from callbench.stages.tables import read_rows
+from callbench.store.transcripts import Store
 
 
 def write_pages(now: Context, bakeoff: Bakeoff) -> None:
-    pass
+    workspace = now.workspace
+    engines = {name: bakeoff.shown_as.get(name, name) for name in bakeoff.engines}
+    rules = load_rules(workspace.settings.scoring, workspace.root)
+    scores = read_scores(workspace.work / "scores" / name for name in engines)
+    call_ids = set(bakeoff.review["calls"]["call_id"].to_pylist())
+    calls = review_calls(scores, _sources(now, call_ids, list(engines)), list(engines))
+    # With only trials there is no holdout to show, and the development set takes its place.
+    prefix = "dev-" if bakeoff.scope == "development" and now.contenders else ""
+    # Converted audio is kept out of the stage's outputs, which DVC deletes, caches and pushes.
+    copies = workspace.work / f"{prefix}review-audio"
+    review = Review(bakeoff.scope, bakeoff.synthetic, rules, engines, calls)
+    write_review(review, workspace.reports / "review", copies, prefix)
+
+
+def _sources(now: Context, call_ids: set[str], engines: list[str]) -> list[CallSource]:
+    workspace, store = now.workspace, Store(now.workspace.store)
+    keys = {
+        name: {
+            row["call_id"]: row["key"]
+            for row in read_rows(workspace.work / "transcripts" / f"{name}.parquet")
+        }
+        for name in engines
+    }
+    screened = defaultdict(list)
+    for row in csv.DictReader(io.StringIO(read_text(workspace.work / "screen" / "flags.csv"))):
+        screened[row["call_id"], row["engine"]].append(row["kind"])
+    sampled = {call.call_id: call for call in now.manifest.calls if call.call_id in call_ids}
+    return [
+        CallSource(
+            call.call_id,
+            now.references[call.call_id],
+            {name: store.path(keys[name][call.call_id]) for name in engines},
+            workspace.holdout / sampled[call.call_id].audio,
+            call.strata,
+            call.part == "diagnostic",
+            {name: screened[as_text(call.call_id), as_text(name)] for name in engines},
+        )
+        for call in now.manifest.weighted([sampled[call_id] for call_id in sorted(sampled)])
+    ]

@@ -88,7 +88,7 @@ class _Site:
     def write_call(self, call: ReviewCall) -> str | None:
         """The name of the file that the page plays, if there is one."""
         review, stem = self.review, page_stem(call.source.call_id)
-        path, duration_s, silence = None, None, "No call log names this call's recording."
+        path, duration_s, silence = None, None, "No call log gives a local recording of it."
         if call.source.recording:
             from callbench.audio.browser import playable  # slow to import
 

@@ -104,7 +104,7 @@ function draw(chosen, most = ROWS) {
     hidden: shown.length <= most,
     textContent: `Show more (${number(shown.length - most)} left)`,
     onclick: () => {
-      draw(chosen, most * 5);
+      draw(chosen, most + 5 * ROWS);
       $("#calls").querySelectorAll("tbody a")[most].focus();
     },
   });

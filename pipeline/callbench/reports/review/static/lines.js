@@ -14,13 +14,14 @@ for (const [size, channel, speaker, start_s, end_s] of data.turns) {
   turns.push(turn);
   while (turnOf.length < turn.end) turnOf.push(turn);
 }
+const speakers = [...new Set(turns.map((turn) => turn.speaker))];
 
 // For each engine, by column.
 const errorsAt = data.errors.map((errors, engine) => {
   const found = new Map();
-  for (const [column, op, classes, said, heard, start_s] of errors) {
+  for (const [column, op, classes, said, heard, moment] of errors) {
     if (!found.has(column)) found.set(column, []);
-    found.get(column).push({ engine, column, op, classes, said, heard, start_s });
+    found.get(column).push({ engine, column, op, classes, said, heard, moment });
   }
   return found;
 });
@@ -66,6 +67,10 @@ class Lines {
   );
   lines = [];
 
+  constructor() {
+    addEventListener("beforeprint", () => this.lines.forEach((line) => this.#draw(line)));
+  }
+
   #columnWidth(column) {
     let widest = this.#boldWidth(data.reference[column]);
     for (const engine of this.engines) {
@@ -89,7 +94,7 @@ class Lines {
     for (const turn of turns) {
       const kept = this.#broken(turn, room).filter(keep);
       if (!kept.length) continue;
-      const className = `turn side-${(turn.channel ?? 0) % 2}`;
+      const className = `turn side-${(turn.channel ?? speakers.indexOf(turn.speaker)) % 2}`;
       const block = page.appendChild(element("div", { className }));
       for (const line of kept) {
         line.box = block.appendChild(element("div", { className: "line" }));

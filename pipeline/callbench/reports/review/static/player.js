@@ -12,11 +12,9 @@ const SOURCES = {
 const TICK_MS = 40;
 
 function momentOf(column, error) {
-  const own = error?.start_s ?? null;
-  const source = own === null ? data.sources[column] : "e";
+  const [time_s, source] = error?.moment ?? [data.starts_s[column], data.sources[column]];
   if (!(source in SOURCES)) return null;
   const [before_s, after_s, note] = SOURCES[source];
-  const time_s = own ?? data.starts_s[column];
   const { start_s, end_s } = source === "t" ? turnOf[column] : { start_s: time_s, end_s: time_s };
   const where = `${source === "x" ? "About" : "At"} ${clock(start_s)}, ${note}`;
   return { from_s: Math.max(start_s - before_s, 0), to_s: end_s + after_s, where };
