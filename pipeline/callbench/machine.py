@@ -38,6 +38,9 @@ def uncollected() -> Iterator[None]:
         yield
     finally:
         if collecting:
+            # What survived counts as old, or the next collection would go through all of it.
+            gc.freeze()
+            gc.unfreeze()
             gc.enable()
 
 

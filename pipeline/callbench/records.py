@@ -2,12 +2,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar, dataclass_transform
 
 Part = Literal["holdout", "development", "diagnostic"]
+_Record = TypeVar("_Record")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def quick_record(cls: type[_Record]) -> type[_Record]:
+    """A record that only the type checker freezes, for those made by the hundred thousand.
+
+    One that is frozen as it runs takes five times as long to make.
+    """
+    return dataclass(cls, slots=True, unsafe_hash=True)
+
+
+@quick_record
 class Call:
     """A call as the statistics see it."""
 
@@ -62,7 +72,7 @@ class Word(NamedTuple):
     entity: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@quick_record
 class Turn:
     """An unbroken stretch from one speaker on one channel.
 
@@ -85,7 +95,7 @@ class Turn:
     bare_words: Sequence[str] | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@quick_record
 class Transcript:
     """A whole call, as a person or an engine wrote it. Each channel's turns are in spoken order."""
 

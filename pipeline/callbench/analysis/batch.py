@@ -2,14 +2,14 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, compress, count
+from itertools import chain, compress
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 
-from callbench.analysis.tables import ERROR_KINDS, SCHEMAS, joined, rows_of, stack_table
-from callbench.arrays import texts
+from callbench.analysis.tables import ERROR_KINDS, SCHEMAS, joined, rows_of, stack_table, table_of
+from callbench.arrays import whole
 from callbench.errors import InputError
 from callbench.formats.transcripts import parse_transcript, read_source
 from callbench.machine import uncollected
@@ -33,7 +33,7 @@ AHEAD_CHARACTERS = 1_000_000
 Row = tuple[Any, ...]
 _Item = TypeVar("_Item")
 _Source = tuple[str, str, str]  # the arguments of `parse_transcript`
-_Aligned = tuple[str, str, str, Alignment]  # engine, call ID and the reference's hash first
+_Aligned = tuple[Alignment, Row]  # with its row of the calls table
 
 
 class Batch(NamedTuple):
@@ -83,8 +83,8 @@ def _aligned(batch: Batch, rules: Rules) -> Iterator[_Aligned]:
         reference = prepare(transcript, rules)
         digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
         for engine in batch.hypotheses:
-            hypothesis = prepare(_hypothesis(next(sources)), rules)
-            yield engine, call_id, digest, align(reference, hypothesis)
+            alignment = align(reference, prepare(_hypothesis(next(sources)), rules))
+            yield alignment, _call_row(engine, call_id, digest, alignment)
 
 
 def _characters(source: _Source | None) -> int:
@@ -92,7 +92,7 @@ def _characters(source: _Source | None) -> int:
 
 
 def _tokens(aligned: _Aligned) -> int:
-    return len(aligned[-1].reference.codes) + len(aligned[-1].hypothesis.codes)
+    return len(aligned[0].reference.codes) + len(aligned[0].hypothesis.codes)
 
 
 def _groups(
@@ -109,11 +109,11 @@ def _groups(
 
 
 def _tables(aligned: Sequence[_Aligned]) -> dict[str, pa.Table]:
-    engines, call_ids, digests, alignments = zip(*aligned, strict=True)
+    alignments, call_rows = zip(*aligned, strict=True)
+    calls = table_of("calls", call_rows)
     stack = Stack(alignments)
     details = word_details(stack)
     by_row = {
-        "calls": list(map(_call_row, count(), alignments, digests)),
         "channels": [
             (owner, channel, *_counts(counts))
             for owner, alignment in stack.with_channels.items()
@@ -129,9 +129,9 @@ def _tables(aligned: Sequence[_Aligned]) -> dict[str, pa.Table]:
         "confusions": details.confusions,
         "alignment": word_rows(stack),
     }
-    keys = {"engine": engines, "call_id": call_ids}
-    coded = {key: texts(values).dictionary_encode() for key, values in keys.items()}
-    return {name: stack_table(name, coded, rows) for name, rows in by_column.items() if rows}
+    keys = {key: whole(calls[key]).dictionary_encode() for key in ("engine", "call_id")}
+    others = {name: stack_table(name, keys, rows) for name, rows in by_column.items() if rows}
+    return {"calls": calls} | others
 
 
 def _several_each(groups: Sequence[Mapping[str, Row]]) -> list[Row]:
@@ -139,14 +139,15 @@ def _several_each(groups: Sequence[Mapping[str, Row]]) -> list[Row]:
     return [(owner, name, *row) for owner, group in filled for name, row in group.items()]
 
 
-def _call_row(owner: int, alignment: Alignment, reference_sha256: str) -> Row:
+def _call_row(engine: str, call_id: str, reference_sha256: str, alignment: Alignment) -> Row:
     reference, hypothesis = alignment.reference, alignment.hypothesis
     if reference.rules.normaliser == "plain":
         plain = alignment.counts.errors
     else:
         plain = plain_errors(reference, hypothesis)
     return (
-        owner,
+        engine,
+        call_id,
         hypothesis.transcript.failure or "",
         hypothesis.transcript.model or "",
         reference_sha256,

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
 from callbench.analysis.findings import Rate
 from callbench.analysis.tables import Ints, coded, count_column, counts_in
+from callbench.arrays import texts, to_numpy, whole
 from callbench.stats.intervals import Design
 from callbench.stats.resampling import Floats
 
@@ -49,14 +51,17 @@ class Tally:
 
     def spread(self, values: ArrayLike) -> Floats:
         """The total of one value a row, for each engine and call."""
-        totals = np.zeros(self.shape)
-        np.add.at(totals, (self.engines, self.calls), np.asarray(values, dtype=float))
-        return totals
+        cells = self.engines * self.shape[1] + self.calls
+        weights = np.broadcast_to(np.asarray(values, dtype=float), cells.shape)
+        totals = np.bincount(cells, weights, self.shape[0] * self.shape[1])
+        return totals.astype(float, copy=False).reshape(self.shape)
 
 
 def _positions(column: pa.ChunkedArray, known: Mapping[str, int]) -> Ints:
-    codes, values = coded(column)
-    return np.array([known.get(value, -1) for value in values], dtype=np.intp)[codes]
+    """For each row, the position of its value, or -1."""
+    found = pc.index_in(whole(column), texts(list(known)))
+    positions = np.append(np.fromiter(known.values(), np.intp, len(known)), -1)
+    return positions[np.where(to_numpy(found.is_valid()), to_numpy(found), -1)]
 
 
 def rates(design: Design, tops: Floats, bottoms: Floats, *, share: bool = False) -> list[Rate]:

@@ -11,7 +11,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from operator import itemgetter
+from operator import eq, itemgetter
 from typing import Literal
 
 from rapidfuzz.distance import Levenshtein
@@ -134,12 +134,18 @@ class Alignment:
         return ref, hyp
 
     @lazy
-    def _by_reference(self) -> list[Step]:
-        return sorted([step for step in self.steps if step[1] < step[2]], key=itemgetter(1))
+    def _by_reference(self) -> Sequence[Step]:
+        return self._in_order(1)
 
     @lazy
-    def _by_hypothesis(self) -> list[Step]:
-        return sorted([step for step in self.steps if step[3] < step[4]], key=itemgetter(3))
+    def _by_hypothesis(self) -> Sequence[Step]:
+        return self._in_order(3)
+
+    def _in_order(self, start: int) -> Sequence[Step]:
+        """The steps by one side's position, which is this field of theirs."""
+        if len(self.reference.streams) == len(self.hypothesis.streams) == 1:
+            return self.steps
+        return sorted([s for s in self.steps if s[start] < s[start + 1]], key=itemgetter(start))
 
     def columns(self) -> dict[str, list[str | int | None]]:
         """A row for each token: `op`, `reference`, `hypothesis`, `channel` and `sentence`."""
@@ -154,10 +160,13 @@ def _facing(
     steps: Sequence[Step], span: Callable[[Step], tuple[int, ...]], start: int, end: int
 ) -> tuple[int, int]:
     faced: list[tuple[int, int]] = []
-    for index in range(
-        max(bisect_right(steps, start, key=lambda step: span(step)[0]) - 1, 0), len(steps)
-    ):
+    first = max(bisect_right(steps, start, key=lambda step: span(step)[0]) - 1, 0)
+    while first and eq(*span(steps[first])[:2]):
+        first -= 1
+    for index in range(first, len(steps)):
         a, b, c, d = span(steps[index])
+        if a == b:
+            continue
         if a >= end and faced:
             break
         if b - a == d - c:

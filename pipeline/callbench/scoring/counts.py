@@ -1,7 +1,8 @@
 """Error counts, which add up across channels and calls."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from callbench.records import quick_record
 
 # (op, ref_start, ref_end, hyp_start, hyp_end), where op is one of:
 #   "equal"     the same tokens, one against one
@@ -13,7 +14,7 @@ from dataclasses import dataclass
 Step = tuple[str, int, int, int, int]
 
 
-@dataclass(frozen=True, slots=True)
+@quick_record
 class ErrorCounts:
     ref_words: int = 0
     substitutions: int = 0

@@ -102,7 +102,7 @@ def vocabulary_for(normaliser: str, locale: str) -> Vocabulary:
     return _vocabulary(normaliser == "fair", rules.english, rules.day_first)
 
 
-# Never changed, but not frozen: that would take as long as tokenising a short clip does.
+# Never changed, but not frozen, for the reason that `quick_record` gives.
 @dataclass(eq=False, repr=False)
 class Prepared:
     """A transcript's words and tokens. With several channels, they run channel by channel.
@@ -157,7 +157,7 @@ class Prepared:
             channels += [channel or 0] * (self.word_starts[end] - len(channels))
         return channels
 
-    @property
+    @lazy
     def chars(self) -> int:
         """The length of the tokens, written out with single spaces."""
         return max(len(self.codes.translate(SPELLING)) - 1, 0)
