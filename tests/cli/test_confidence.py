@@ -109,6 +109,24 @@ def test_whispers_segments_score_utterances_and_never_words(run):
     assert "by its utterance’s score" in result.page
 
 
+def test_one_score_for_a_whole_channel_is_no_utterances(run):
+    words = [{"word": word, "confidence": score} for line in heard() for word, score in line] * 10
+
+    def deepgram(call_id):
+        text = " ".join(word["word"] for word in words)
+        best = {"transcript": text, "words": words, "confidence": int(call_id[1:]) / 20}
+        return json.dumps({"metadata": {}, "results": {"channels": [{"alternatives": [best]}]}})
+
+    found = run(engine=(".json", deepgram)).engine["utterances"]
+    assert (found["basis"], found["recoverable"]["utterances"]) == ("words", 6 * 70)
+
+
+def test_an_engine_that_makes_no_errors_has_nothing_to_rank(run):
+    result = run(*COSTS, "--ref", "e0", charts=True, engine=(".ctm", ctm()))
+    assert result.engine["words"]["not_measured"] == "none of its 126 words was wrong"
+    assert result.engine["utterances"]["recoverable"]["spearman"] is None
+
+
 @pytest.mark.parametrize(
     ("engine", "reason"),
     [

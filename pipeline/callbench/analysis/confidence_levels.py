@@ -230,12 +230,13 @@ def _correlation(pooled: Pooled[Utterances]) -> Correlation:
     bins = np.searchsorted(np.quantile(confidence, np.arange(1, points) / points), confidence)
     dots = min(count, MOST_DOTS)
     shown = np.argsort(confidence, kind="stable")[(2 * np.arange(dots) + 1) * count // (2 * dots)]
+    (overall,) = _curve(confidence, np.zeros(count, int), cer, items)
     return Correlation(
         count,
         fault,
         None if fault else figure(spearman_interval(confidence, cer, items)),
         _mean(confidence, items),
-        _curve(confidence, np.zeros(count, int), cer, items)[0].rate,
+        overall.rate,
         _curve(confidence, bins, cer, items),
         [(x, y) for x, y in np.round([confidence[shown], cer[shown]], 3).T.tolist()],
     )

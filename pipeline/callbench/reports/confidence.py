@@ -42,7 +42,7 @@ WEAK_AUC, WEAK_CORRELATION = 0.7, -0.3
 MISLEADING_ERROR = 0.05
 # Three side by side on a desk, or one across a phone.
 _PANEL_INCHES = (3.6, 3.3)
-# Colour, marker and dashes. Keys in the template repeat them.
+# Colour, marker and dashes. The template's keys repeat the first two.
 _FIRST, _SECOND = ("#14508c", "o", "-"), ("#b35900", "s", "--")
 
 
