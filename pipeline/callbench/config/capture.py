@@ -5,9 +5,14 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from callbench.config.base import Section
+from callbench.config.confidence import Costs
 
 Spelling = Literal["code-words", "letters"]
 Checksum = Literal["luhn", "mod97", "iban"]
+Policy = Literal["confidence", "format", "checksum", "list", "agreement", "pooled"]
+
+# For the sweep, until the user gives their own: a wrong ID is as bad as five calls for a person.
+EXAMPLE_COSTS = Costs(wrong=25, repeat=0.5, human=5)
 
 _ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str | int) else value)
 _SYNTHETIC_ONLY = {"seeds", "tune_seed", "spelling"}
@@ -32,6 +37,8 @@ class CaptureSet(Section):
 
     # Empty for every engine that can be called, trials aside.
     engines: Annotated[tuple[str, ...], _ONE_OR_MORE] = ()
+
+    costs: Costs | None = None  # by default those under `confidence`
 
     @model_validator(mode="before")
     @classmethod

@@ -1,1 +1,113 @@
 """Words and charts for the `capture` section, which its template calls as `capture.NAME`."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from callbench.agents.capture.recipes import SEVERE
+from callbench.analysis.capture_findings import CaptureFindings, Performance
+from callbench.analysis.findings import Rate
+from callbench.config.capture import Policy, Spelling
+from callbench.errors import counted
+from callbench.reports.charts import inline_svg, looks, new_figure
+from callbench.reports.confidence import _compact
+from callbench.reports.figures import joined, percent, ticks
+
+# Each one's name, and what it does.
+POLICIES: dict[Policy, tuple[str, str]] = {
+    "confidence": ("Confidence alone", "commits any ID in the text, if the engine is confident"),
+    "format": ("With the format", "fits the text to the ID’s format by sound, mending near misses"),
+    "checksum": ("With a check digit", "also needs the ID to pass its arithmetic check"),
+    "list": ("With a list of IDs", "also needs the ID to be on a list of valid ones"),
+    "agreement": ("With agreement", "always asks again, and needs the same ID both times"),
+    "pooled": ("Pooled attempts", "asks again unless sure, then weighs both attempts together"),
+}
+AUDIO = {
+    "clean": "untouched",
+    "light": "mild noise, or a phone line",
+    "moderate": "a noisy phone line",
+    "heavy": "noisier, with dropouts",
+    SEVERE: "unintelligible",
+}
+_SPELLINGS = {"code-words": "in code words", "letters": "in bare letters"}
+_GLYPHS = {"o": "●", "s": "■", "^": "▲", "D": "◆", "v": "▼", "P": "✚", "X": "✖"}
+_PANEL_INCHES = (4.2, 3.5)
+
+
+def set_name(cases: int, spelling: Spelling | None, seeds: Sequence[int]) -> str:
+    if not spelling:
+        return f"{counted(cases, 'ID')} from your own clips"
+    seeded = f"seed{'s' * (len(seeds) > 1)} {joined(list(map(str, seeds)), 20)}"
+    return f"{counted(cases, 'synthetic ID')} {_SPELLINGS[spelling]} ({seeded})"
+
+
+def fitted_on(found: CaptureFindings) -> str:
+    source = f"seed {found.tuning_seeds[0]}" if found.tuning_seeds else None
+    return (
+        f"Thresholds were fitted on {source or counted(found.tuning_cases, 'case')} and are "
+        f"judged here on {counted(found.fit_judged_cases, 'other case')}."
+    )
+
+
+def severe_commits(found: Performance) -> Rate:
+    return found.buckets[SEVERE].wrong_commit if SEVERE in found.buckets else Rate()
+
+
+def headline(found: CaptureFindings) -> str:
+    """Ranges, since so few cases seldom tell engines apart."""
+
+    def span(rates: Sequence[Rate]) -> str:
+        low, *_, high = sorted(one.rate or 0 for one in rates) * 2
+        return percent(low) if low == high else f"{percent(low)} to {percent(high)}"
+
+    own, naive = (
+        [engine.policies[policy].performance for engine in found.engines.values()]
+        for policy in (found.policy, "confidence")
+    )
+    sentences = []
+    if own[0].recoverable.capture.total:
+        sentences += [
+            f"Where the ID can be made out, the agent captured "
+            f"{span([one.recoverable.capture for one in own])} and committed a wrong one on "
+            f"{span([one.recoverable.wrong_commit for one in own])}"
+            f"{', depending on the engine' * (len(own) > 1)}.",
+            "Trusting confidence alone, it committed a wrong one on "
+            f"{span([one.recoverable.wrong_commit for one in naive])}.",
+        ][: 1 + (found.policy != "confidence")]
+    if SEVERE in own[0].buckets:
+        rash = [n for n, one in zip(found.engines, own, strict=True) if severe_commits(one).count]
+        sentences.append(
+            f"With {joined(rash, 8)} it committed IDs from unintelligible audio."
+            if rash
+            else "It committed nothing from unintelligible audio."
+        )
+    return " ".join(sentences)
+
+
+def legend(found: CaptureFindings) -> list[tuple[str, str, str]]:
+    """Each engine, with the colour and the mark that `tradeoff_svg` gives it."""
+    return [
+        (name, look.color, _GLYPHS[look.marker])
+        for name, look in zip(found.engines, looks(), strict=False)
+    ]
+
+
+def tradeoff_svg(found: CaptureFindings, policy: Policy) -> Markup:
+    """Both panels of a pair share one scale."""
+    shown = [e.policies[p] for e in found.engines.values() for p in (found.policy, "confidence")]
+    edges = ticks(max(0.05, *(point.wrong_commit for one in shown for point in one.curve)))
+    with new_figure(_PANEL_INCHES) as figure:
+        axes = figure.add_subplot()
+        for engine, look in zip(found.engines.values(), looks(), strict=False):
+            curve = engine.policies[policy].curve
+            _, captured, wrong = zip(*curve, strict=True)
+            axes.plot(wrong, captured, color=look.color, linestyle=look.linestyle, linewidth=1.4)
+            _, y, x = max(point for point in curve if point.threshold <= found.threshold)
+            axes.plot(x, y, look.marker, color=look.color, markersize=9, mec="white", zorder=3)
+        axes.set(xlim=(-0.04 * edges[-1], 1.04 * edges[-1]), ylim=(-0.03, 1.03))
+        axes.set(xlabel="Wrong commits, of all cases", ylabel="Captured")
+        axes.set_xticks(edges, [f"{edge:.0%}" for edge in edges])
+        axes.set_yticks((0, 0.25, 0.5, 0.75, 1), ("0%", "25%", "50%", "75%", "100%"))
+        axes.tick_params(bottom=False, left=False, pad=2)
+        axes.grid(axis="y", color="#d8dde3", linewidth=0.6)
+        return _compact(inline_svg(figure))

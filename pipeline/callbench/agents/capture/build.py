@@ -24,6 +24,7 @@ from callbench.audio.treatments import WIDEBAND_RATE_HZ
 from callbench.audio.voices import load_voice, speak
 from callbench.config.capture import Spelling
 from callbench.console import progress
+from callbench.errors import InputError
 from callbench.files import replacing, write_json, write_text
 from callbench.machine import side_by_side, usable_cores
 
@@ -40,20 +41,30 @@ def build(out: Path, seed: int, spelling: Spelling) -> None:
         names = [f"audio/{number:03}-{attempt}.wav" for attempt in (1, 2)]
         takes |= {out / name: take for name, take in zip(names, own, strict=True)}
         writer.writerow([value, bucket, *names, own[0].voice, own[0].text])
+    written = [*takes, out / MANIFEST, out / VALID_IDS]
+    if not (out / ABOUT).exists() and (own_file := next(filter(Path.exists, written), None)):
+        raise InputError(f"{own_file} would be overwritten. Choose another folder for --out.")
+    _load_voices(takes)
+    about = {"seed": seed, "spelling": spelling, "format": FORMAT, "checksum": CHECKSUM}
+    # The manifest goes first and comes last, so that no half-built set can be run.
+    (out / MANIFEST).unlink(missing_ok=True)
+    write_json(out / ABOUT, about)
     write_takes(takes)
     write_text(out / VALID_IDS, "\n".join(listed_ids(seed)) + "\n")
-    about = {"seed": seed, "spelling": spelling, "format": FORMAT, "checksum": CHECKSUM}
-    write_json(out / ABOUT, about)
     write_text(out / MANIFEST, table.getvalue())
 
 
 def write_takes(takes: Mapping[Path, Take]) -> None:
-    for voice in {take.voice for take in takes.values()}:
-        load_voice(voice)
+    _load_voices(takes)
     cores = usable_cores()
     jobs = (partial(_write, take, path) for path, take in takes.items())
     for _ in progress(side_by_side(jobs, cores, 4 * cores), len(takes), "Speaking IDs"):
         pass
+
+
+def _load_voices(takes: Mapping[Path, Take]) -> None:
+    for voice in {take.voice for take in takes.values()}:
+        load_voice(voice)
 
 
 def _write(take: Take, path: Path) -> None:

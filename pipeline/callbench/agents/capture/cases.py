@@ -38,6 +38,7 @@ class Case:
     bucket: str
     clips: tuple[Clip, ...]  # the first attempt, and the repeat if there is one
     expected: Expected
+    text: str | None = None  # every word that was said
     caller: str | None = None
 
     @property
@@ -66,6 +67,7 @@ def planned_set(seed: int, spelling: Spelling, folder: Path) -> CaseSet:
             bucket,
             tuple(Clip(take.sha256, folder / f"{take.sha256[:16]}.wav", take) for take in takes),
             expected,
+            takes[0].text,
         )
         for value, bucket, takes in recipes(seed, spelling)
     ]

@@ -36,7 +36,8 @@ NAMES = {
     "id": "verified id, expected id, correct id, true id, spoken id, expected, answer, value, id",
     "repeat": "repeat, repeat audio, attempt 2, second attempt, audio 2",
     "bucket": "bucket, quality, audio quality, condition",
-    "caller_id": "caller id, caller, speaker, speaker id",
+    "text": "text, transcript",
+    "caller": "caller id, caller, speaker, speaker id",
 }
 SEVERE_NAMES = (SEVERE, "unintelligible", "unrecoverable", "inaudible")
 UNSORTED = "unsorted"
@@ -105,7 +106,7 @@ def read_set(
         clips = tuple(_clip(name, path, hashes, place) for name in names)
         if clips[1:] and clips[0].sha256 == clips[1].sha256:
             raise InputError(f"{place}: the repeat is the first clip again. Leave it blank.")
-        case = Case(row["id"], row["bucket"], clips, expected, row.get("caller_id"))
+        case = Case(row["id"], row["bucket"], clips, expected, row.get("text"), row.get("caller"))
         number, first = cases.setdefault(clips[0].sha256, (row["row"], case))
         if (first.value, first.bucket) != (case.value, case.bucket):
             raise InputError(

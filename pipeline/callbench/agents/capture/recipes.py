@@ -48,21 +48,16 @@ class Line(NamedTuple):
 
 class Bucket(NamedTuple):
     cases: int
-    audio: str
     lines: tuple[Line, ...]  # by turns
 
 
 SEVERE = "severe"
 BUCKETS = {
-    "clean": Bucket(15, "untouched", (Line(False),)),
-    "light": Bucket(15, "mild noise, or the phone band alone", (Line(False, 20), Line(True))),
-    "moderate": Bucket(20, "phone band, 10 dB SNR", (Line(True, 10),)),
-    "heavy": Bucket(25, "phone band, 5 dB SNR, light dropout", (Line(True, 5, False, 0.05),)),
-    SEVERE: Bucket(
-        25,
-        "phone band, mu-law, -12 dB SNR, 55% of 250 ms windows silenced",
-        (Line(True, -12, True, 0.55, 0.25),),
-    ),
+    "clean": Bucket(15, (Line(False),)),
+    "light": Bucket(15, (Line(False, 20), Line(True))),
+    "moderate": Bucket(20, (Line(True, 10),)),
+    "heavy": Bucket(25, (Line(True, 5, False, 0.05),)),
+    SEVERE: Bucket(25, (Line(True, -12, True, 0.55, 0.25),)),
 }
 
 
