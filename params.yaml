@@ -21,11 +21,22 @@ engines:
   # A vendor gets nothing until its entry says `approved: true`. Keys go in the environment.
   # deepgram: {kind: deepgram, approved: false}
 
+# For the yearly cost, and what an engine must achieve. Vendors have list prices; give your own
+# for other engines.
+# report:
+#   calls_per_year: 500000
+#   minutes_per_call: 4
+#   usd_per_minute: {tiny: 0.0005, base: 0.001}
+#   requirements: {wer: 15%}
+
 # A run stops before sending anything if all its vendors together would cost more.
 budget_usd: 10
 
 # Engines also hear nine minutes of silence, tones, pauses and repeats. To turn that off:
 # probes: false
+
+# For thresholds at which a voice agent should commit, ask again or hand over, give your costs:
+# confidence: {costs: {wrong: 10, repeat: 0.5, human: 4}}
 
 # To measure how each engine captures spoken IDs, on 400 short clips (needs the `voices` extra):
 # capture: {ids: {}}

@@ -26,6 +26,18 @@ class Section(BaseModel):
         return {**given, **respelt}
 
 
+class Switchable(Section):
+    enabled: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_a_switch(cls, value: object) -> object:
+        """`false` for the whole section, or `off`, which YAML reads as text."""
+        if isinstance(value, bool) or str(value).lower() in ("on", "off", "yes", "no"):
+            return {"enabled": value}
+        return value
+
+
 def _choices(annotation: object) -> Iterator[str]:
     for argument in get_args(annotation):
         if get_origin(annotation) is Literal and isinstance(argument, str):

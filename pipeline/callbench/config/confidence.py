@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from callbench.config.base import Section
+from callbench.config.base import Section, Switchable
 
 # Far past any real cost in any currency, and far short of overflowing a sum.
 MOST_COST = 1e12
@@ -28,15 +28,6 @@ class Costs(Section):
         return self
 
 
-class Confidence(Section):
-    enabled: bool = True
+class Confidence(Switchable):
     # Without them there are no thresholds.
     costs: Costs | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_a_switch(cls, value: object) -> object:
-        """`confidence: false`, or `off`, which YAML reads as text."""
-        if isinstance(value, bool) or str(value).lower() in ("on", "off", "yes", "no"):
-            return {"enabled": value}
-        return value

@@ -15,7 +15,7 @@ from callbench.stress.own_clips import own_clips
 from callbench.stress.results import Switch
 
 # The shipped speech is English. An engine set to another language would fail it through no fault.
-_HEARS_ENGLISH = re.compile(r"(en|eng|english|auto|multi)([-_].*)?", re.I)
+HEARS_ENGLISH = re.compile(r"(en|eng|english|auto|multi)([-_].*)?", re.I)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def rounds(workspace: Workspace, name: str, hashes: Hashes) -> list[Round]:
     if not probes.enabled or isinstance(entry, FilesEngine):
         return []
     clips = shipped_clips(probes.seed, probes.clips_per_class)
-    if not _HEARS_ENGLISH.fullmatch(entry.language):
+    if not HEARS_ENGLISH.fullmatch(entry.language):
         clips = [clip for clip in clips if not clip.said]
     if probes.folder:
         clips += own_clips(workspace.resolve(probes.folder), hashes)

@@ -4,7 +4,7 @@ import re
 
 from callbench.config.engines import EngineSettings, FilesEngine
 from callbench.errors import InputError
-from callbench.stress.plan import _HEARS_ENGLISH
+from callbench.stress.plan import HEARS_ENGLISH
 
 # Three digits running, however they are written. "MP3" and "B12" are ordinary terms.
 _DIGIT = r"(\d|\b(zero|one|two|three|four|five|six|seven|eight|nine)\b)"
@@ -15,7 +15,7 @@ _PROMPTS = re.compile("prompt|prefix", re.I)
 def check_fair(name: str, entry: EngineSettings, remedy: str = "") -> None:
     if isinstance(entry, FilesEngine):
         raise InputError("A `files` engine cannot hear clips. Choose one that callbench can call.")
-    if not _HEARS_ENGLISH.fullmatch(entry.language):
+    if not HEARS_ENGLISH.fullmatch(entry.language):
         raise InputError(
             f"{name}: IDs are read in English only. Set its language. {remedy}".strip()
         )
