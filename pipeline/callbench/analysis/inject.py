@@ -1,12 +1,13 @@
 """Error injection from start to end, for the command and the stage."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from callbench.agents.inject.outcomes import Outcomes, read_outcomes
 from callbench.agents.inject.runs import Kept, Run, run_agent
-from callbench.agents.inject.tool_calls import Reply
+from callbench.agents.inject.tool_calls import Judge, Reply, ToolCall
 from callbench.analysis.inject_plan import Material, Plan, make_plan
 from callbench.analysis.inject_rates import Marking
 from callbench.config.inject import Injection
@@ -43,7 +44,9 @@ def make_order(material: Material, settings: Injection, root: Path, kept: Kept) 
     outcomes = None
     if settings.outcomes:
         path = root / Path(settings.outcomes).expanduser()
-        outcomes = read_outcomes(path, sorted(call.call_id for call in material.calls))
+        outcomes = read_outcomes(
+            path, sorted(call.call_id for call in material.calls), settings.ignore
+        )
         if strangers := [key for key in outcomes.unmatched if key not in material.references]:
             say(f"Warning: {path} has outcomes of calls with no reference: {listing(strangers)}.")
     plan = make_plan(material, settings)
@@ -62,24 +65,34 @@ def carry_out(order: Order) -> Marking:
             "ask for fewer trials, rates or operators."
         )
     say(str(order))
-    if new := {key: run for run, key in order.keys.items() if key not in replies}:
-        proven = any(not reply.failure for reply in replies.values())
-        replies |= run_agent(new, settings, order.root, order.kept, proven)
-    if order.outcomes and (unused := _unused_columns(order.outcomes, replies, settings)):
-        say(
-            f"Warning: the outcomes have {listing(unused)}, which the agent never gave as an "
-            "argument, so those calls count as wrong. Rename the column, or list it under `ignore`."
-        )
+    golden = [call.unchanged[0] for call in order.plan.calls]
+    # The golden runs go first, so that outcomes that do not fit the agent cost little.
+    for runs in (golden, order.keys):
+        if new := {order.keys[run]: run for run in runs if order.keys[run] not in replies}:
+            proven = any(not reply.failure for reply in replies.values())
+            replies |= run_agent(new, settings, order.root, order.kept, proven)
+        if order.outcomes and runs is golden:
+            done = [call for run in golden for call in replies[order.keys[run]].calls]
+            _check_names(order.outcomes, done, settings)
     by_run = {run: replies[key] for run, key in order.keys.items()}
     return Marking(order.plan, by_run, order.outcomes)
 
 
-def _unused_columns(
-    outcomes: Outcomes, replies: Mapping[str, Reply], settings: Injection
-) -> list[str]:
-    given = {name for reply in replies.values() for call in reply.calls for name in call.arguments}
+def _check_names(outcomes: Outcomes, done: Sequence[ToolCall], settings: Injection) -> None:
+    """A tool or an argument under another name would pass for the agent's mistake."""
+    true = Judge(settings).actions(call for calls in outcomes.calls.values() for call in calls)
+    tools = {name_key(call.name) for call in done}
+    if unused := sorted({call.name for call in true if name_key(call.name) not in tools}):
+        say(f"Warning: the agent never called {listing(unused)}, which the outcomes expect.")
+    given = {name for call in done for name in call.arguments}
     known = set(map(name_key, (*given, *settings.ignore)))
-    filled = {
-        name for calls in outcomes.calls.values() for call in calls for name in call.arguments
-    }
-    return sorted(f"'{name}'" for name in filled if name_key(name) not in known)
+    made = [call for call in true if name_key(call.name) in tools]
+    for name, count in Counter(name for call in made for name in call.arguments).items():
+        if name_key(name) not in known:
+            fault = f"the outcomes have the argument '{name}', which the agent never gave"
+            if count * 2 > len(made):
+                raise InputError(
+                    f"{settings.outcomes}: {fault}. It gave {listing(sorted(given)) or 'none'}. "
+                    "Rename it, or list it under `ignore` (--ignore)."
+                )
+            say(f"Warning: {fault}. That counts against it in {counted(count, 'tool call')}.")

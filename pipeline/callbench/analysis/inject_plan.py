@@ -51,10 +51,9 @@ class Plan:
     seen: Mapping[tuple[str, Operator], int]
 
     def runs(self) -> Iterator[Run]:
-        """With repetitions. The golden runs are first, so that a broken agent shows at once."""
-        for repeat in range(self.settings.repeats + 1):
-            yield from (call.unchanged[repeat] for call in self.calls)
+        """Some come more than once."""
         for call in self.calls:
+            yield from call.unchanged
             yield from (Run(turns) for turns in call.replays.values() if turns is not None)
             yield from (Run(trial.turns) for trials in call.trials.values() for trial in trials)
 

@@ -1,5 +1,175 @@
-"""`callbench inject`."""
+"""`callbench inject`: what recognition errors make your agent do."""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from callbench.cli.score import Equivalents, Locale, Names, Normaliser, engine_folders, rules_of
+from callbench.console import say
+from callbench.errors import InputError
+
+if TYPE_CHECKING:
+    from callbench.analysis.inject_rates import Marking
+    from callbench.config.inject import Injection
+
+# The options that are not named as their settings are.
+_OPTIONS = {"operators": "operator", "rates": "rate", "questions": "question"}
 
 
-def inject() -> None:
-    raise NotImplementedError
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, show_default=False)
+
+
+def _switch(name: str, text: str) -> Any:
+    return typer.Option(name, help=text)
+
+
+def inject(
+    ref: Annotated[Path | None, _option("DIR", "References, named <call_id>.<format>.")] = None,
+    hyp: Annotated[
+        list[str] | None, _option("NAME=DIR", "An engine and its transcripts. Repeatable.")
+    ] = None,
+    more: Annotated[list[str] | None, typer.Argument(metavar="[NAME=DIR]...", hidden=True)] = None,
+    agent: Annotated[
+        str | None, _option("PLACE", "module:function, file.py:function, or 'example'.")
+    ] = None,
+    command: Annotated[
+        str | None, _option("WORDS", "Or a program: JSON turns in, JSON tool calls out.")
+    ] = None,
+    example: Annotated[bool, _switch("--example", "Try it on made-up calls.")] = False,
+    outcomes: Annotated[
+        str | None, _option("FILE", "The true tool calls: CSV, Excel or JSON.")
+    ] = None,
+    out: Annotated[Path | None, _option("DIR", "Where to write the page and each run.")] = None,
+    as_json: Annotated[bool, _switch("--json", "Print the findings as JSON.")] = False,
+    dry_run: Annotated[bool, _switch("--dry-run", "Only count the runs.")] = False,
+    resume: Annotated[bool, _switch("--resume", "Reuse the replies kept under --out.")] = False,
+    caller: Annotated[
+        list[str] | None, _option("LABEL", "The caller's speaker label, or left or right.")
+    ] = None,
+    both_sides: Annotated[
+        bool, _switch("--both-sides", "The agent's turns pass through the engine too.")
+    ] = False,
+    question: Annotated[
+        list[str] | None, _option("TOOL", "A tool that asks the caller. Default: ask.")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, _option("ARGUMENT", "An argument that may differ. Repeatable.")
+    ] = None,
+    ordered: Annotated[bool, _switch("--ordered", "The order of tool calls matters.")] = False,
+    operator: Annotated[
+        list[str] | None, _option("KIND", "number, negation, name or merge. Default: all.")
+    ] = None,
+    rate: Annotated[
+        list[float] | None, _option("SHARE", "Of the places, to change in a trial. Default: 0.1.")
+    ] = None,
+    trials: Annotated[int | None, _option("N", "For each call and error. Default: 3.")] = None,
+    repeats: Annotated[int | None, _option("N", "Reruns on unchanged text. Default: 2.")] = None,
+    seed: Annotated[int | None, _option("N", "Default: 1.")] = None,
+    max_runs: Annotated[int | None, _option("N", "The cap on runs. Default: 4000.")] = None,
+    timeout_s: Annotated[float | None, _option("SECONDS", "For one run. Default: 60.")] = None,
+    concurrency: Annotated[int | None, _option("N", "Runs at once. Default: 1.")] = None,
+    calls: Annotated[Path | None, _option("CSV", "A call log, for repeat callers.")] = None,
+    names: Names = None,
+    equivalents: Equivalents = None,
+    locale: Locale = "en-US",
+) -> None:
+    """Put each engine's errors into your calls, and see what your agent then does."""
+    engines = engine_folders([*(hyp or ()), *(more or ())])
+    if example and (ref or engines or outcomes):
+        raise InputError("--example brings its own calls. Leave out --ref, --hyp and --outcomes.")
+    if not example and not (ref and engines):
+        raise InputError("Give --ref DIR and --hyp NAME=DIR, or try `callbench inject --example`.")
+    if out and out.exists() and not out.is_dir():
+        raise InputError(f"--out {out} is a file. Give a folder.")
+    if out and ref and out.resolve() in {folder.resolve() for folder in (ref, *engines.values())}:
+        raise InputError(f"--out {out} holds transcripts. Give the page a folder of its own.")
+    if resume and not out:
+        raise InputError("--resume reads the replies under --out. Give the earlier run's --out.")
+
+    from callbench.agents.inject.example import unpack_example
+    from callbench.agents.inject.runs import Kept
+    from callbench.agents.inject.source import agent_sha256
+    from callbench.analysis.folders import gather
+    from callbench.analysis.inject import carry_out, make_order
+    from callbench.analysis.inject_plan import Material
+    from callbench.config.inject import EXAMPLE
+    from callbench.hashes import Hashes
+
+    with TemporaryDirectory(prefix="callbench-") as scratch:
+        folder = out or Path(scratch)
+        if not ref:
+            ref, engines, truth = unpack_example(folder / "example")
+            outcomes, agent = str(truth), agent if agent or command else EXAMPLE
+        settings = _settings(
+            agent=agent,
+            command=command,
+            outcomes=outcomes,
+            caller=caller,
+            both_sides=both_sides,
+            questions=question,
+            ignore=ignore,
+            ordered=ordered,
+            operators=operator,
+            rates=rate,
+            trials=trials,
+            repeats=repeats,
+            seed=seed,
+            max_runs=max_runs,
+            timeout_s=timeout_s,
+            concurrency=concurrency,
+        )
+        rules = rules_of(Normaliser.fair, locale, equivalents, names)
+        found = gather(ref, engines, calls)
+        for warning in found.warnings:
+            say(f"Warning: {warning}")
+        synthetic = example or found.study.synthetic
+        material = Material(found.study.calls, found.references, found.hypotheses, rules, synthetic)
+        sha256 = agent_sha256(settings, Path(), Hashes())
+        kept = Kept(folder / "review" / "replies.jsonl", sha256, resume)
+        order = make_order(material, settings, Path(), kept)
+        if dry_run:
+            counts = {"runs": order.new_runs, "max_runs": settings.max_runs}
+            print(json.dumps(counts) if as_json else order)
+        else:
+            _show(carry_out(order), out, as_json)
+
+
+def _settings(**given: object) -> "Injection":
+    from pydantic import ValidationError
+
+    from callbench.config.inject import Injection
+
+    try:
+        return Injection.model_validate({k: v for k, v in given.items() if v is not None})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        if not fault["loc"]:
+            raise InputError(
+                "Give either --agent, as in my_agent.py:respond or example, or --command."
+            ) from None
+        key = str(fault["loc"][0])
+        option = _OPTIONS.get(key, key).replace("_", "-")
+        raise InputError(f"--{option}: {fault['msg']}, not {fault['input']!r}.") from None
+
+
+def _show(marking: "Marking", out: Path | None, as_json: bool) -> None:
+    from dataclasses import asdict
+
+    from callbench import __version__
+    from callbench.files import write_json, write_text
+    from callbench.reports.bakeoff import environment
+    from callbench.reports.inject import summary
+    from callbench.reports.spreadsheet import write_csv
+
+    document = {"version": __version__} | asdict(marking.findings)
+    print(json.dumps(document, indent=1) if as_json else summary(marking.findings))
+    if out:
+        write_csv(marking.table(), out / "review" / "runs.csv")
+        write_json(out / "inject.json", document)
+        page = environment().get_template("inject.html").render(found=marking.findings)
+        write_text(out / "inject.html", page)
+        say(f"\nPage: {out / 'inject.html'}\nEach run, private: {out / 'review' / 'runs.csv'}")

@@ -1,6 +1,7 @@
 """Words for error injection: its section, which calls them as `inject.NAME`, and the terminal."""
 
 from collections.abc import Iterator
+from dataclasses import astuple
 from typing import NamedTuple
 
 from callbench.analysis.findings import Rate
@@ -21,6 +22,8 @@ _AN_ERROR = {
     "name": "a swapped name",
     "merge": "two merged turns",
 }
+# The others use no confusions, and so are the same for every engine.
+_BY_ENGINE = ("number", "name")
 _LACKS = {
     "no places": "the calls have none to change",
     "no confusions": "this engine confused none of these",
@@ -40,11 +43,11 @@ def rows(found: InjectionFindings) -> Iterator[Row]:
     """The agent's own variation, and then each kind of error."""
     lack = None if found.variation.calls else _LACKS["no golden calls"]
     yield Row("None: same text again", None, found.variation, lack)
+    several = len(_rates(found)) > 1
     for same in zip(*(engine.injected for engine in found.engines.values()), strict=True):
         first = same[0]
-        several = len({each.rate for e in found.engines.values() for each in e.injected}) > 1
-        error = OPERATORS[first.operator] + f", at {_share(first.rate)}" * several
-        own = first.operator in ("number", "name") and first.lack not in (
+        error = OPERATORS[first.operator] + f", in {_share(first.rate)} of places" * several
+        own = first.operator in _BY_ENGINE and first.lack not in (
             "no places",
             "not English",
         )
@@ -56,9 +59,12 @@ def _share(rate: float) -> str:
     return f"{rate * 100:g}%"
 
 
+def _rates(found: InjectionFindings) -> list[float]:
+    return sorted({each.rate for engine in found.engines.values() for each in engine.injected})
+
+
 def rates_used(found: InjectionFindings) -> str:
-    rates = {each.rate for engine in found.engines.values() for each in engine.injected}
-    return " or ".join(map(_share, sorted(rates)))
+    return " or ".join(map(_share, _rates(found)))
 
 
 def replays(found: InjectionFindings) -> dict[str, Replay]:
@@ -75,26 +81,31 @@ def headline(found: InjectionFindings) -> str:
     sentences = []
     if found.ceiling:
         sentences.append(
-            f"On perfect text the agent gets {_with_interval(found.ceiling)} of "
-            f"{counted(found.ceiling.total, 'call')} right. That is its ceiling."
+            f"On correct text the agent gets {_with_interval(found.ceiling)} of "
+            f"{counted(found.ceiling.total, 'call')} right, which is its ceiling."
         )
+    if rates := [r.failed.rate for r in replays(found).values() if r.failed.rate is not None]:
+        span = " to ".join(dict.fromkeys(map(percent, (min(rates), max(rates)))))
+        ending = "go wrong" if found.ceiling else "end differently from the correct text"
+        sentences.append(f"On the engines’ own transcripts, {span} of calls {ending}.")
+    return " ".join([*sentences, _clearest_risk(found)])
+
+
+def _clearest_risk(found: InjectionFindings) -> str:
     tried = [(each, name) for name, e in found.engines.items() for each in e.injected]
-    tried = [(each, name) for each, name in tried if each.results.calls]
-    if not tried:
-        return " ".join([*sentences, "No error could be injected into these calls."])
-    if not (harmful := [pair for pair in tried if pair[0].results.wrong.count]):
-        trials = max(each.results.calls for each, _ in tried)
-        sentences.append(f"No injected error led to a wrong action, in {counted(trials, 'call')}.")
-        return " ".join(sentences)
+    if not any(each.results.calls for each, _ in tried):
+        return "No error could be injected into these calls."
+    if not (harmful := [(each, name) for each, name in tried if each.results.wrong.count]):
+        return "No injected error led to a wrong action."
     worst, name = max(harmful, key=lambda pair: _surest(pair[0]))
-    source = f" as {name} hears it" if worst.operator in ("number", "name") else ""
-    sentences.append(
-        f"The clearest risk is {_AN_ERROR[worst.operator]}{source}, which led to a silent wrong "
-        f"action in {_with_interval(worst.results.wrong)} of trials on "
+    source = f" (as {name} hears it)" if worst.operator in _BY_ENGINE else ""
+    source += f" in {_share(worst.rate)} of places" * (len(_rates(found)) > 1)
+    return (
+        f"The clearest risk is {_AN_ERROR[worst.operator]}{source}: the agent silently did the "
+        f"wrong thing in {_with_interval(worst.results.wrong)} of trials on "
         f"{counted(worst.results.calls, 'call')}, against {percent(found.variation.wrong.rate)} "
         "on unchanged text."
     )
-    return " ".join(sentences)
 
 
 def _surest(injected: Injected) -> tuple[float, float]:
@@ -132,13 +143,12 @@ def cautions(found: InjectionFindings) -> list[str]:
 
 
 def added(replay: Replay) -> tuple[str, str]:
-    """The recogniser's share, and its interval."""
-    share = replay.recogniser
-    if share.rate is None or share.low is None or share.high is None or share.low >= 0:
-        below = share.rate is not None and share.rate < 0
-        text = f"{points(share.rate)}%" if below and share.rate else percent(share.rate)
-        return text, interval(share.rate, share.low, share.high)
-    return f"{points(share.rate)}%", f"{points(share.low)} to {points(share.high)}%"
+    """The recogniser's share, and its interval. Either may be below zero."""
+    rate, low, high = astuple(replay.recogniser)
+    text = f"{points(rate)}%" if rate and rate < 0 else percent(rate)
+    if low is not None and low < 0:
+        return text, f"{points(low)} to {points(high)}%"
+    return text, interval(rate, low, high)
 
 
 def summary(found: InjectionFindings) -> str:
@@ -158,7 +168,7 @@ def summary(found: InjectionFindings) -> str:
                 percent(own.rate) for own in (results.caught, results.absorbed, results.failed)
             )
             table.append((label, f"{results.calls:,}", _with_interval(results.wrong), *others))
-    split = [("Real transcripts", "Calls", "Went wrong", "Agent's share", "Recogniser's share")]
+    split = [("Own transcripts", "Calls", "Went wrong", "Agent's share", "Recogniser's share")]
     split += [
         (
             name,

@@ -27,6 +27,8 @@ def agrees(path):
     [
         "call_id,tool,date,time,high_chair,amount\n"
         "007,book,2026-08-16,19:30,true,\n007,pay,,,,1234.5\n008,,,,,\n",
+        "call_id,tool,date,time,high_chair,amount\n"
+        "007,book.,46250,19:30,x,\n007,pay,,,,1.2345E+03\n008,,,,,\n",
         "Outcomes\r\n\r\nCall ID;Tool;Date;Time;High chair;Amount;Notes\r\n"
         "7;Book;16.08.2026;19:30:00;WAHR;;rang\r\n;;;;;;\r\n7;Pay;;;;1.234,50 €;\r\n8;none\r\n",
         "call_id\taction\tdate\ttime\thigh_chair\tamount\n"
@@ -62,8 +64,9 @@ def test_a_workbook_and_json_read_as_the_table_does(tmp_path):
         ("a.csv", 'call_id;tool;amount\n007;pay;"1,234"\n008;pay;1.234\n', "ambiguous"),
         ("a.csv", "call_id,party\n007,2\n", "no column 'tool'"),
         ("a.csv", "id,tool\n007,book\n", "no column 'call_id'.*right column.$"),
-        ("a.csv", "call_id,tool,party\n007,,2\n", "row 2 has arguments but no tool"),
+        ("a.csv", "call_id,tool,party\n007,,2\n", "row 2 has no tool, but has party"),
         ("a.csv", "call_id,tool\n999,book\n", "none of the calls"),
+        ("a.csv", "call_id,tool,party\n007,book,#REF!\n", "party in row 2 is #REF!"),
         ("a.csv", "", "is empty. Export the outcomes"),
         ("a.json", '{"007": [{"name": "a"}], "007": []}', "'007' is given twice"),
         ("a.json", '{"007": "book"}', "call 007: it is not a list"),

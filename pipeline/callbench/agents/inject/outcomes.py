@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import pyarrow as pa
@@ -29,8 +29,11 @@ _TOOL_COLUMNS = ("tool", "toolname", "action", "function")
 # What people keep beside the arguments.
 _NOT_ARGUMENTS = frozenset({"row", "callid", "audio", "note", "notes", "comment", "comments"})
 _BLANK = re.compile(MISSING, re.I)
+_SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
+# A spreadsheet counts days from here. The pattern covers 1927 to 2064.
+_SHEET_EPOCH, _SERIAL = date(1899, 12, 30), re.compile("[1-5][0-9]{4}")
 _CURRENCY = re.compile(r"^[$£€] ?| ?[$£€]$")
-_FIGURE = re.compile(r"[-+−]?[0-9]+([,. '’][0-9]{2,3})*([.,][0-9]+)?")
+_FIGURE = re.compile(r"[-+−]?[0-9]+([,. '’][0-9]{2,3})*([.,][0-9]+)?([eE][-+][0-9]{2})?")
 _DAY_AND_MONTH = re.compile(
     r"[0-9]{1,2}\w{0,2}[ -][a-z]{3,9}|[a-z]{3,9}[ -][0-9]{1,2}\w{0,2}", re.I
 )
@@ -44,11 +47,12 @@ class Outcomes:
     unmatched: Sequence[str]  # its IDs that belong to none of the calls
 
 
-def read_outcomes(path: Path, call_ids: Iterable[str]) -> Outcomes:
+def read_outcomes(path: Path, call_ids: Iterable[str], ignore: Iterable[str] = ()) -> Outcomes:
     """From JSON, or from a table with a row for each tool call and a column for each argument."""
     if not path.is_file():
         raise InputError(f"The outcomes file {path} does not exist. Check the path.")
-    given, columns = (_from_json(path), None) if path.suffix.lower() == ".json" else _table(path)
+    is_json = path.suffix.lower() == ".json"
+    given, columns = (_from_json(path), None) if is_json else _table(path, ignore)
     call_ids = list(call_ids)
     match = match_ids(call_ids, {name: path / str(at) for at, name in enumerate(given)})
     if not match.matched:
@@ -67,8 +71,9 @@ def _from_json(path: Path) -> dict[str, list[ToolCall]]:
     def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
         found: dict[str, object] = {}
         for key, value in pairs:
-            if found.setdefault(key, value) != value:
+            if key in found and found[key] != value:
                 raise ValueError(f"'{key}' is given twice")
+            found[key] = value
         return found
 
     try:
@@ -86,7 +91,7 @@ def _from_json(path: Path) -> dict[str, list[ToolCall]]:
     return calls
 
 
-def _table(path: Path) -> tuple[dict[str, list[ToolCall]], list[str]]:
+def _table(path: Path, ignore: Iterable[str]) -> tuple[dict[str, list[ToolCall]], list[str]]:
     wanted = Wanted(Columns(), None, (), need_audio=False)
     if path.suffix.lower() in _WORKBOOKS:
         from callbench.formats.call_log.workbook import read_workbook
@@ -107,18 +112,20 @@ def _table(path: Path) -> tuple[dict[str, list[ToolCall]], list[str]]:
             f"{path} has no column 'tool'. Give it the columns call_id and tool, and one for "
             "each argument, with a row for each tool call."
         )
-    names = [name for key, name in keys.items() if key not in _NOT_ARGUMENTS and name != tool]
+    left_out = _NOT_ARGUMENTS | set(map(name_key, (tool, *ignore)))
+    names = [name for key, name in keys.items() if key not in left_out]
     columns = {name: _values(table, name, path) for name in names}
     calls: dict[str, list[ToolCall]] = {}
     for at, row in enumerate(table.select(["row", "call_id", tool]).to_pylist()):
         arguments = {name: cells[at] for name, cells in columns.items() if cells[at] is not None}
         own = calls.setdefault(row["call_id"], [])
         if row[tool] and not _BLANK.fullmatch(row[tool]):
-            own.append(ToolCall(row[tool], arguments))
+            own.append(ToolCall(row[tool].rstrip("."), arguments))
         elif arguments:
             raise InputError(
-                f"{path}: row {row['row']} has arguments but no tool. Name the tool, or for a "
-                "call that needed no action, leave all but its ID blank."
+                f"{path}: row {row['row']} has no tool, but has {listing(arguments)}. Name the "
+                "tool, or for a call that needed no action, leave the arguments blank. List a "
+                "column that is no argument under `ignore` (--ignore)."
             )
     return calls, names
 
@@ -131,9 +138,17 @@ def _values(table: pa.Table, name: str, path: Path) -> list[OneOf | None]:
     """A spreadsheet respells dates, times and numbers, so each cell may stand for one."""
     cells = [None if _BLANK.fullmatch(c or "-") else c for c in table[name].to_pylist()]
     rows = {cell: row for cell, row in zip(cells, table["row"].to_pylist(), strict=True) if cell}
-    known = _dates(rows, name, path) or _numbers(rows, name, path)
+    if broken := next(filter(_SHEET_ERROR.fullmatch, rows), None):
+        raise InputError(f"{path}: {name} in row {rows[broken]} is {broken}. Give its value.")
+    known = _serials(rows, name) or _dates(rows, name, path) or _numbers(rows, name, path)
     read = {cell: OneOf(cell, known[cell] if cell in known else _value(cell)) for cell in rows}
     return [read.get(cell) for cell in cells]
+
+
+def _serials(cells: Iterable[str], name: str) -> dict[str, object]:
+    """Dates that have lost their format."""
+    serials = filter(_SERIAL.fullmatch, cells) if "date" in name.casefold() else ()
+    return {cell: str(_SHEET_EPOCH + timedelta(int(cell))) for cell in serials}
 
 
 def _dates(rows: Mapping[str, int], name: str, path: Path) -> dict[str, object]:
