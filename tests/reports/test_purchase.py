@@ -144,7 +144,7 @@ def test_a_tie_says_what_separates_the_engines(tmp_path):
 def test_a_claim_is_contradicted_only_beyond_the_interval(tmp_path):
     bakeoff = shopping(tmp_path, advertised_wer={"a": 0.049, "c": 0.05})
     text = words_on_page(bakeoff, tmp_path)
-    assert "1.0× in line with the claim" in text and "3.0× worse than advertised" in text
+    assert "1.0× in line" in text and "calls, c makes clearly more errors than advertised" in text
 
 
 def test_labels_on_the_cost_chart_never_overlap(tmp_path):

@@ -4,6 +4,8 @@ import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import compress
+from operator import attrgetter
 
 import numpy as np
 
@@ -69,8 +71,8 @@ class _Counts:
 def build_bakeoff(scores: Scores, study: Study, rules: Rules) -> Bakeoff:
     """The findings on the study's calls and engines. The scores may hold others too."""
     names = sorted(study.engines)
-    calls = sorted(study.calls, key=lambda call: call.call_id)
-    positions = {call.call_id: position for position, call in enumerate(calls)}
+    calls = sorted(study.calls, key=attrgetter("call_id"))
+    positions = dict(zip(map(attrgetter("call_id"), calls), range(len(calls)), strict=True))
     tallies = {
         name: Tally.of(table, names, positions)
         for name, table in scores.tables.items()
@@ -83,12 +85,16 @@ def build_bakeoff(scores: Scores, study: Study, rules: Rules) -> Bakeoff:
     counts = _Counts(scored.sum(*ERROR_KINDS), scored.sum("ref_words")[0], failed)
     _check_each_engine_ran(names, failed[:, headline])
 
-    everything = Design.of(list(map(_set_apart, calls)))
+    counted_calls = list(compress(calls, headline.tolist()))
+    counted_hashes = (
+        references if headline.all() else {c.call_id: references[c.call_id] for c in counted_calls}
+    )
+    everything = Design.of(calls if headline.all() else list(map(_set_apart, calls)))
     design = everything if headline.all() else everything.subset(headline)
     aliases = pseudonyms(references)
     in_headline = {name: tally.where(headline[tally.calls]) for name, tally in tallies.items()}
     words = word_findings(in_headline, design, counts.words, calls)
-    by_name = _engines(in_headline, counts, design, study, words, aliases)
+    by_name = _engines(in_headline, counts, design, study, counted_calls, words, aliases)
     errors = dict(zip(names, counts.errors, strict=True))
     ranked = {name: engine for name, engine in by_name.items() if engine.ranked}
     comparisons = compare(design, {n: errors[n] for n in ranked}, counts.words, looks=study.looks)
@@ -108,7 +114,7 @@ def build_bakeoff(scores: Scores, study: Study, rules: Rules) -> Bakeoff:
         draft_bias=bias,
         experiments=experiments(study, calls, design, counts.errors, counts.words, counts.failed),
         probes=probe_findings(study, design, errors, counts.words),
-        sample=_sample(study, calls, design, counts, labels),
+        sample=_sample(study, counted_calls, design, counts, labels),
         breakdowns=breakdowns(study, calls, design, in_headline, labels),
         diagnostic=None
         if headline.all()
@@ -116,14 +122,14 @@ def build_bakeoff(scores: Scores, study: Study, rules: Rules) -> Bakeoff:
             "Diagnostic set", everything.subset(~headline), names, counts.errors, counts.words
         ),
         audio=audio_findings(
-            [study.audio[c.call_id] for c in calls if c.call_id in study.audio and _counted(c)]
+            [f for key, f in sorted(study.audio.items()) if key in counted_hashes]
         ),
         changes=shown_changes(study.changes),
         withdrawn_engines=study.withdrawn_engines,
         notes=study.notes,
-        method=_method(rules, {c.call_id: references[c.call_id] for c in calls if _counted(c)}),
+        method=_method(rules, counted_hashes),
         provenance=study.provenance,
-        call_ids=[call.call_id for call in calls if _counted(call)],
+        call_ids=list(counted_hashes),
         review={
             "calls": review.calls(scored, calls, aliases),
             "confusions": review.confusions(tallies["confusions"]),
@@ -136,13 +142,11 @@ def build_bakeoff(scores: Scores, study: Study, rules: Rules) -> Bakeoff:
     )
 
 
-def _counted(call: Call) -> bool:
-    return call.part != "diagnostic"
-
-
 def _set_apart(call: Call) -> Call:
     """A diagnostic call was picked, not drawn: it stands for no traffic and is in no stratum."""
-    return call if _counted(call) else replace(call, strata={"part": "diagnostic set"}, weight=1.0)
+    if call.part != "diagnostic":
+        return call
+    return replace(call, strata={"part": "diagnostic set"}, weight=1.0)
 
 
 def _reference_hashes(scored: Tally, names: Sequence[str], calls: Sequence[Call]) -> dict[str, str]:
@@ -181,6 +185,7 @@ def _engines(
     counts: _Counts,
     design: Design,
     study: Study,
+    calls: Sequence[Call],
     words: Sequence[WordFindings],
     aliases: Mapping[str, str],
 ) -> dict[str, EngineFindings]:
@@ -196,8 +201,10 @@ def _engines(
     model_codes, models = coded(scored.table["model"])
     shown_as = list(aliases.values())
     failure_kinds = kind_findings(tallies["failure_kinds"], design, shown_as)
-    calls = [call for call in study.calls if _counted(call)]
-    ranked, drafted = ranked_engines(study.engines), Counter(filter(None, _drafters(study, calls)))
+    ranked, drafted = (
+        ranked_engines(study.engines),
+        Counter(filter(None, _drafters(study, calls) if study.drafted_by else ())),
+    )
     engines = {}
     for row, (name, info) in enumerate(sorted(study.engines.items())):
         wer, own = wers[row], scored.engines == row
@@ -287,12 +294,11 @@ def _worst_calls(
 
 
 def _sample(
-    study: Study, every: Sequence[Call], design: Design, counts: _Counts, labels: Labels
+    study: Study, calls: Sequence[Call], design: Design, counts: _Counts, labels: Labels
 ) -> Sample:
     def shown(cell: Cell) -> Cell:
         return replace(cell, strata={name: labels[name][v] for name, v in cell.strata.items()})
 
-    calls = [every[at] for at in design.positions.tolist()]
     traffic = sum(cell.traffic for cell in study.cells)
     present = {frozenset(call.strata.items()) for call in calls} if study.cells else set()
     cells = sorted(study.cells, key=lambda cell: (-cell.traffic, *cell.strata.values()))

@@ -12,6 +12,7 @@ from callbench.analysis.purchase import with_choice
 from callbench.analysis.purchase_findings import Purchase
 
 if TYPE_CHECKING:
+    from callbench.analysis.capture_findings import CaptureFindings
     from callbench.analysis.confidence_findings import ConfidenceFindings
 
 T = TypeVar("T")
@@ -61,6 +62,8 @@ def published(b: Bakeoff) -> Bakeoff:
         experiments=(),
         probes=probes and replace(probes, written=dict.fromkeys(ranked, ()), detector=()),
         confidence=b.confidence and _confidence(b.confidence, ranked),
+        capture={name: found for name, found in b.capture.items() if _alike(found, ranked)},
+        inject={name: f for name, f in b.inject.items() if f.engines.keys() & ranked.keys()},
         changes=[replace(change, reason=WITHHELD) for change in b.changes],
         withdrawn_engines=[WITHHELD] * len(b.withdrawn_engines),
         notes=[n for n in b.notes if n.partition(": ")[0] not in b.shown_as],
@@ -96,6 +99,11 @@ def _confidence(found: "ConfidenceFindings", names: Collection[str]) -> "Confide
         return None
     engines = {n: replace(each, model_sha256="", aligner_scores=False) for n, each in own.items()}
     return replace(found, engines=engines, without_confidence=())
+
+
+def _alike(found: "CaptureFindings", names: Collection[str]) -> bool:
+    own = [found.engines[name] for name in names if name in found.engines]
+    return len(own) == len(names) and len({each.gives_confidence for each in own}) == 1
 
 
 def _without_prices(b: Bakeoff, ranked: Mapping[str, EngineFindings]) -> Purchase:

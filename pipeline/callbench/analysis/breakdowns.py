@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain, islice
+from operator import attrgetter
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def group(label: str, design: Design, names: Sequence[str], errors: Floats, word
 def group_labels(study: Study, rules: Rules) -> Labels:
     """For each stratum and column, its values as the report shows them."""
     columns = {name: set(values.values()) for name, values in study.breakdowns.items()}
-    for strata in chain((c.strata for c in study.calls), (c.strata for c in study.cells)):
+    for strata in filter(None, map(attrgetter("strata"), chain(study.calls, study.cells))):
         for name, value in strata.items():
             columns.setdefault(name, set()).add(value)
     listed = {word for name in rules.names for word in words_of(name)}

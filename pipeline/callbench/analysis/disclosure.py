@@ -1,6 +1,5 @@
 """What stands in, in a report that gets emailed, for things that must stay at home."""
 
-import hashlib
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -37,12 +36,10 @@ def pseudonyms(reference_hashes: Mapping[str, str]) -> dict[str, str]:
 
     The numbering follows the references' hashes, so that the list of IDs does not give it away.
     """
-    order = sorted(
-        reference_hashes,
-        key=lambda call_id: hashlib.sha256((reference_hashes[call_id] + call_id).encode()).digest(),
-    )
-    numbers = {call_id: number for number, call_id in enumerate(order, 1)}
-    return {call_id: f"Call {numbers[call_id]}" for call_id in reference_hashes}
+    order = sorted(sorted(reference_hashes), key=reference_hashes.__getitem__)
+    aliases = dict(reference_hashes)
+    aliases.update((call_id, f"Call {number}") for number, call_id in enumerate(order, 1))
+    return aliases
 
 
 def without_place(value: str) -> str:

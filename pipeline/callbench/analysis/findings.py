@@ -387,4 +387,6 @@ def _plain(value: object) -> object:
         return asdict(value)
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
-    return list(map(_plain, value)) if isinstance(value, Sequence) else value
+    if isinstance(value, Sequence):
+        return [item if type(item) is str else _plain(item) for item in value]
+    return value

@@ -135,7 +135,9 @@ def _written(info: EngineInfo, *, switched_too: bool) -> list[Written]:
 def _short(text: str) -> str:
     """Both ends are kept, since inventions tend to follow the speech."""
     text, half = "".join(filter(str.isprintable, text)), SHOWN_CHARACTERS // 2
-    return text if len(text) <= SHOWN_CHARACTERS else f"{text[:half]} … {text[-half:]}"
+    if len(text) <= SHOWN_CHARACTERS:
+        return text
+    return f"{text[:half].rsplit(' ', 1)[0]} … {text[-half:].split(' ', 1)[-1]}"
 
 
 def _answered_by_all(rounds: Sequence[Results]) -> list[Results]:

@@ -130,13 +130,14 @@ def score(
         with scoring(folders.references, folders.hypotheses, rules) as parts:
             # The workers have started, so the report's code loads while they score.
             from callbench.analysis.bakeoff import build_bakeoff
-            from callbench.reports.bakeoff import load_templates, write_report
+            from callbench.reports.bakeoff import write_report
+            from callbench.reports.review.names import remove_pages
             from callbench.reports.summary import summary
 
-            load_templates()
             with saving(parts, out / "scores") as scores:
                 bakeoff = build_bakeoff(scores, folders.study, rules)
         write_run(folders, rules, out / "scores")
+        remove_pages(out / "review")
         write_report(bakeoff, out)
     print(summary(bakeoff))
     print(f"\nReport: {out / 'bakeoff.html'}")

@@ -196,7 +196,7 @@ def _which(bakeoff: Bakeoff, verdict: Verdict, leads: list[Comparison]) -> Answe
         short = " or ".join(tied) if len(tied) == 2 else f"One of {len(tied)}"
         apart = separators(bakeoff, tied) or ["Weigh price and the other findings."]
         ends = dict.fromkeys(per_hundred(bakeoff.engines[each].wer) for each in (name, tied[-1]))
-        said = [f"They make {' to '.join(ends)} errors in every 100 words.", *required, *apart]
+        said = [f"They make {' to '.join(ends)} errors in every 100 words.", *apart, *required]
     else:
         treated = f"With its audio treated ({engine.treatment}), it" if engine.treatment else "It"
         short = f"{name}, if its lead is real" if verdict.lead_in_doubt_over else name

@@ -3,10 +3,18 @@
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2 import (
+    BytecodeCache,
+    Environment,
+    FileSystemBytecodeCache,
+    FileSystemLoader,
+    StrictUndefined,
+    pass_context,
+)
 from jinja2.runtime import Context
 from markupsafe import Markup
 
+from callbench import __version__
 from callbench.analysis.blinding import published
 from callbench.analysis.breakdowns import THIN_CALLS
 from callbench.analysis.findings import Bakeoff
@@ -56,16 +64,22 @@ def _marked(context: Context, name: str) -> Markup:
     return Markup(" ").join([name, *tags])
 
 
-def load_templates() -> None:
-    """Compiles the pages ahead of their use, for a caller that has time to spare."""
-    for name in environment().list_templates():
-        environment().get_template(name)
+def _compiled() -> BytecodeCache | None:
+    """Compiling the pages takes longer than scoring a small job, so Jinja keeps the result.
+
+    It uses a private folder among the temporary files, and checks each template's source.
+    """
+    try:
+        return FileSystemBytecodeCache(pattern=f"callbench-{__version__}-%s.cache")
+    except (OSError, RuntimeError):  # there is no such folder
+        return None
 
 
 @cache
 def environment() -> Environment:
     pages = Environment(
         loader=FileSystemLoader(TEMPLATES),
+        bytecode_cache=_compiled(),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -7,7 +7,7 @@ from callbench.reports.figures import dollars, money, ticks
 from callbench.reports.purchase import comparable_costs
 
 # A line of text, and the least height that still shows a difference in cost.
-LABEL_PX, LEAST_HEIGHT_PX = 22, 260
+LABEL_PX, LEAST_HEIGHT_PX = 20, 220
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def cost_chart(b: Bakeoff) -> CostChart | None:
     if len(costs) < 2:
         return None
     by_year = all(b.purchase.costs[name].usd_per_year is not None for name in costs)
-    height = max(LEAST_HEIGHT_PX, LABEL_PX * len(costs))
+    height = max(LEAST_HEIGHT_PX, 2 * LABEL_PX * len(costs))
     marks = ticks(max(costs.values()), least=5 if by_year else 0.0005)
 
     def down(usd: float) -> float:

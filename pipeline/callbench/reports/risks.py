@@ -48,7 +48,9 @@ def risks(bakeoff: Bakeoff, verdict: Verdict) -> list[Risk]:
     found += _failures(bakeoff, verdict)
     found += _weaknesses(bakeoff, verdict)
     if faulty := [f"{each} {_faults_in_words(e)}." for each, e in contenders.items() if faults(e)]:
-        more = f" So did {counted(len(faulty) - 3, 'other')}." if len(faulty) > 3 else ""
+        more = (
+            f" {counted(len(faulty) - 3, 'other')} had such faults too." if len(faulty) > 3 else ""
+        )
         found.append(Risk("Ruined transcripts", " ".join(faulty[:3]) + more))
     found += _word_risks({each: engine.words for each, engine in contenders.items()})
     if verdict.winner and verdict.lead_survives_plain is False:
@@ -77,15 +79,18 @@ def _faults_in_words(engine: EngineFindings) -> str:
 
 def _failures(bakeoff: Bakeoff, verdict: Verdict) -> Iterator[Risk]:
     name = verdict.ranking[0]
-    for each in verdict.contenders:
-        if (found := bakeoff.engines[each]).failed:
-            worst = found.failure_rate.high
-            yield Risk(
-                "Calls with no transcript",
-                f"{each} gave no transcript for {found.failed:,} of "
-                f"{counted(bakeoff.sample.calls, 'call')}."
-                + (f" In service it could fail on up to {percent(worst)}." if worst else ""),
-            )
+    failing = {n: e for n in verdict.contenders if (e := bakeoff.engines[n]).failed}
+    if failing:
+        worst = max(failing, key=lambda each: failing[each].failed)
+        text = (
+            f"{worst} gave no transcript for {failing[worst].failed:,} of "
+            f"{counted(bakeoff.sample.calls, 'call')}."
+        )
+        if high := failing[worst].failure_rate.high:
+            text += f" In service it could fail on up to {percent(high)}."
+        if others := [f"{n} on {e.failed:,}" for n, e in failing.items() if n != worst]:
+            text += f" Also failing: {joined(others)}."
+        yield Risk("Calls with no transcript", text)
     for other in verdict.ranking:
         rival = bakeoff.engines[other]
         theirs, ours = rival.finished_wer.rate, bakeoff.engines[name].finished_wer.rate
@@ -140,7 +145,7 @@ def _word_risks(engines: Mapping[str, WordFindings]) -> Iterator[Risk]:
         yield Risk("Wrong details", risk)
     if any(flips.values()):
         example = "as when “can’t” is written as “can”"
-        times = "once" if flips[name] == 1 else f"{flips[name]:,} times"
+        times = {1: "once", 2: "twice"}.get(flips[name], f"{flips[name]:,} times")
         yield Risk(
             "Reversed meanings",
             f"Such errors, {example}, number {_range(flips, '{:,}'.format)}."
