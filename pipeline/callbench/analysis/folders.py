@@ -67,7 +67,7 @@ def gather(
             warnings.append(f"{left_out}, not scored: {listing(match.unmatched)}.")
             notes.append(f"{left_out}, and so not scored.")
         hypotheses[name] = Files(match.matched)
-    calls = [Call(call_id) for call_id in references]
+    calls = list(map(Call, references))
     study = Study("folders", calls, dict.fromkeys(hypotheses, EngineInfo()), notes=notes)
     if drafter:
         drafted_by = dict.fromkeys(references, drafter)

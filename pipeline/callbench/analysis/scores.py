@@ -38,7 +38,7 @@ SIZED_CALLS = 200
 # Each worker holds about 120 MB on hour-long calls, so this many keep the whole under 1 GB.
 MOST_WORKERS = 6
 _FOR_REPORTS = [name for name in SCHEMAS if name not in BULKY]
-_PARQUET = {"compression": "zstd", "write_statistics": False, "write_batch_size": 1 << 16}
+_PARQUET = {"compression": "snappy", "write_statistics": False, "write_batch_size": 1 << 16}
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,7 @@ def saving(parts: Iterable[Scores], folder: Path) -> Iterator[Scores]:
                 for name, writer in writers.items():
                     # Each batch of words has a dictionary of its own, so needs its own row group.
                     table = part.tables[name]
-                    for rows in table.to_batches() if name in BULKY else [table]:
+                    for rows in filter(len, table.to_batches() if name in BULKY else [table]):
                         writer.write(rows)
                 kept.append(Scores({n: part.tables[n] for n in _FOR_REPORTS}))
         yield _together(kept, _FOR_REPORTS)

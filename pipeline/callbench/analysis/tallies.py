@@ -28,10 +28,21 @@ class Tally:
 
     @classmethod
     def of(cls, table: pa.Table, engines: Sequence[str], calls: Mapping[str, int]) -> "Tally":
-        rows = _positions(table["engine"], {name: row for row, name in enumerate(engines)})
-        columns = _positions(table["call_id"], calls)
-        everything = cls(table, rows, columns, (len(engines), len(calls)))
-        return everything.where((rows >= 0) & (columns >= 0))
+        return cls.of_each({"": table}, engines, calls)[""]
+
+    @classmethod
+    def of_each(
+        cls, tables: Mapping[str, pa.Table], engines: Sequence[str], calls: Mapping[str, int]
+    ) -> dict[str, "Tally"]:
+        """Quicker than one table at a time, where there are many calls."""
+        places = {name: row for row, name in enumerate(engines)}
+        by_engine = _positions([table["engine"] for table in tables.values()], places)
+        by_call = _positions([table["call_id"] for table in tables.values()], calls)
+        shape = len(engines), len(calls)
+        return {
+            name: cls(table, rows, columns, shape).where((rows >= 0) & (columns >= 0))
+            for (name, table), rows, columns in zip(tables.items(), by_engine, by_call, strict=True)
+        }
 
     def where(self, keep: ArrayLike) -> "Tally":
         rows = np.flatnonzero(keep)
@@ -57,11 +68,13 @@ class Tally:
         return totals.astype(float, copy=False).reshape(self.shape)
 
 
-def _positions(column: pa.ChunkedArray, known: Mapping[str, int]) -> Ints:
-    """For each row, the position of its value, or -1."""
-    found = pc.index_in(whole(column), texts(list(known)))
+def _positions(columns: Sequence[pa.ChunkedArray], known: Mapping[str, int]) -> list[Ints]:
+    """For each row of each column, the position of its value, or -1."""
+    values = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
+    found = whole(pc.index_in(values, texts(list(known))))
     positions = np.append(np.fromiter(known.values(), np.intp, len(known)), -1)
-    return positions[np.where(to_numpy(found.is_valid()), to_numpy(found), -1)]
+    rows = positions[np.where(to_numpy(found.is_valid()), to_numpy(found), -1)]
+    return np.split(rows, np.cumsum(list(map(len, columns)))[:-1])
 
 
 def rates(design: Design, tops: Floats, bottoms: Floats, *, share: bool = False) -> list[Rate]:

@@ -135,17 +135,17 @@ class Alignment:
 
     @lazy
     def _by_reference(self) -> Sequence[Step]:
-        return self._in_order(1)
+        return self._in_order(_REFERENCE_FIRST)
 
     @lazy
     def _by_hypothesis(self) -> Sequence[Step]:
-        return self._in_order(3)
+        return self._in_order(_HYPOTHESIS_FIRST)
 
-    def _in_order(self, start: int) -> Sequence[Step]:
-        """The steps by one side's position, which is this field of theirs."""
+    def _in_order(self, span: Callable[[Step], tuple[int, ...]]) -> Sequence[Step]:
+        """The steps by one side's position."""
         if len(self.reference.streams) == len(self.hypothesis.streams) == 1:
             return self.steps
-        return sorted([s for s in self.steps if s[start] < s[start + 1]], key=itemgetter(start))
+        return sorted([step for step in self.steps if not eq(*span(step)[:2])], key=span)
 
     def columns(self) -> dict[str, list[str | int | None]]:
         """A row for each token: `op`, `reference`, `hypothesis`, `channel` and `sentence`."""
