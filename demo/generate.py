@@ -26,11 +26,14 @@ from demo.second_pass import write_second_pass
 HERE = Path(__file__).parent
 RATE_HZ = 16_000
 SPEAKERS = ("agent", "caller")  # left, right
-# By quarter, then speaker. Agents sit on an office line; callers' lines get worse in the fourth.
+# By connection, then speaker, as SNR in dB and share of dropouts. Agents sit on an office line.
 CHANNELS = {
-    3: (PhoneChannel(snr_db=35), PhoneChannel(snr_db=22, dropout_share=0.01)),
-    4: (PhoneChannel(snr_db=28, dropout_share=0.03), PhoneChannel(snr_db=10, dropout_share=0.08)),
+    "good": ((35, 0.0), (22, 0.01)),
+    "poor": ((28, 0.03), (10, 0.08)),
+    "bad": ((14, 0.1), (5, 0.18)),
 }
+# Calls from this day on are no part of the bake-off. They have a log of their own, and are MP3.
+LATER_FROM, LATER_FOLDER = datetime(2026, 10, 1), "quarters/2026Q4"
 # Each range is drawn from evenly.
 PACE = (1.0, 1.15)
 LEVEL_DBFS = (-29.0, -25.0)
@@ -39,6 +42,8 @@ OVERLAP_S = (0.3, 0.6)
 MARGIN_S = 0.3
 # G.711 resolves no finer than this many 16-bit steps, and FLAC stores the unused bits for nothing.
 SAMPLE_STEP = 8
+# On libsndfile's scale of 0 to 1. It gives about 30 kbit/s a channel.
+MP3_COMPRESSION = 0.5
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,15 @@ class Script:
     voices: Sequence[str]
     talk: str
     recording: Literal["narrow", "upsampled", "wide"] = "narrow"
+    connection: Literal["good", "poor", "bad"] = "good"
+
+    @property
+    def later(self) -> bool:
+        return self.started_at >= LATER_FROM
+
+    def folder(self, data: Path) -> Path:
+        """Where its log, audio and reference lie."""
+        return data / LATER_FOLDER if self.later else data
 
 
 @dataclass(frozen=True)
@@ -95,7 +109,8 @@ def record(
     for utterance in spoken:
         clean[utterance.channel, utterance.start : utterance.end] = utterance.samples
     sides = []
-    for side, channel in zip(clean, CHANNELS[(script.started_at.month + 2) // 3], strict=True):
+    for side, (snr_db, dropout_share) in zip(clean, CHANNELS[script.connection], strict=True):
+        channel = PhoneChannel(snr_db=snr_db, dropout_share=dropout_share)
         if script.recording == "wide":
             channel = replace(channel, band=False, mu_law=False)
         heard, rate_hz = transmit(side, RATE_HZ, channel, int(rng.integers(2**32)))
@@ -118,10 +133,11 @@ def write_call(script: Script, out: Path, seed: int) -> dict[str, object]:
     rng = np.random.default_rng([seed, *script.call_id.encode()])
     spoken = perform(script, rng)
     samples, rate_hz = record(script, spoken, rng)
-    audio = f"audio/{script.call_id}.flac"
+    kind, compression = ("mp3", MP3_COMPRESSION) if script.later else ("flac", 1.0)
+    audio = f"audio/{script.call_id}.{kind}"
     pcm = (np.round(samples.T * 2**15 / SAMPLE_STEP) * SAMPLE_STEP).astype(np.int16)
     with replacing(out / audio) as scratch:
-        soundfile.write(scratch, pcm, rate_hz, format="FLAC", compression_level=1.0)
+        soundfile.write(scratch, pcm, rate_hz, format=kind, compression_level=compression)
     write_text(out / "references" / f"{script.call_id}.stm", stm(script.call_id, spoken))
     return {
         "call_id": script.call_id,
@@ -137,14 +153,18 @@ def write_call(script: Script, out: Path, seed: int) -> dict[str, object]:
 
 
 def generate(out: Path = HERE.parent / "data", seed: int = 1) -> None:
-    """Writes calls.csv, audio/, references/ and second-pass/ under OUT."""
+    """Writes calls.csv, audio/, references/, second-pass/ and the later quarter under OUT."""
     scripts = read_scripts()
-    rows = [write_call(script, out, seed) for script in progress(scripts, len(scripts), "Speaking")]
-    log = io.StringIO()
-    writer = csv.DictWriter(log, rows[0], lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    write_text(out / "calls.csv", log.getvalue())
+    logs: dict[Path, list[dict[str, object]]] = {}
+    for script in progress(scripts, len(scripts), "Speaking"):
+        folder = script.folder(out)
+        logs.setdefault(folder, []).append(write_call(script, folder, seed))
+    for folder, rows in logs.items():
+        log = io.StringIO()
+        writer = csv.DictWriter(log, rows[0], lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+        write_text(folder / "calls.csv", log.getvalue())
     write_second_pass(out, seed)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from callbench.audio.check import check_audio
 from callbench.formats.transcripts import read_transcript
-from demo.generate import HERE, read_scripts, write_call
+from demo.generate import HERE, LATER_FOLDER, read_scripts, write_call
 from demo.second_pass import write_second_pass
 
 DATA = HERE.parent / "data"
@@ -18,8 +18,12 @@ each_call = pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script
 
 @pytest.fixture(scope="module")
 def log():
-    with (DATA / "calls.csv").open(newline="") as file:
-        return list(csv.DictReader(file))
+    """The bake-off's rows, then the later quarter's."""
+    rows = []
+    for folder in (DATA, DATA / LATER_FOLDER):
+        with (folder / "calls.csv").open(newline="") as file:
+            rows += [row | {"audio": folder / row["audio"]} for row in csv.DictReader(file)]
+    return rows
 
 
 def test_the_log_lists_every_script_as_synthetic(log):
@@ -28,13 +32,15 @@ def test_the_log_lists_every_script_as_synthetic(log):
     ]
 
 
-def test_both_quarters_have_the_same_unequal_traffic(log):
+def test_both_quarters_have_much_the_same_unequal_traffic(log):
     third, fourth = (
         Counter((r["direction"], r["line"]) for r in log if (r["started_at"] > "2026-10") == later)
         for later in (False, True)
     )
-    assert third == fourth
-    assert sorted(third.values()) == [2, 2, 3, 5]
+    assert [(count, fourth[cell]) for cell, count in sorted(third.items())] == [
+        *((10, 7), (6, 4)),
+        *((4, 3), (4, 2)),
+    ]
 
 
 def test_callers_have_numbers_kept_for_fiction_and_some_ring_again(log):
@@ -45,12 +51,12 @@ def test_callers_have_numbers_kept_for_fiction_and_some_ring_again(log):
 
 
 def test_the_demo_stays_under_8_mb(log):
-    assert sum((DATA / row["audio"]).stat().st_size for row in log) < 8_000_000
+    assert sum(row["audio"].stat().st_size for row in log) < 8_000_000
 
 
 @each_call
 def test_the_reference_is_the_script_in_spoken_form(script):
-    reference = read_transcript(DATA / "references" / f"{script.call_id}.stm")
+    reference = read_transcript(script.folder(DATA) / "references" / f"{script.call_id}.stm")
     for channel, speaker in enumerate(("agent", "caller")):
         said = " ".join(re.findall(rf"(?m)^{speaker}\+?: (.*)", script.talk)).split()
         words = [word for word in reference.words() if word.channel == channel]
@@ -61,7 +67,7 @@ def test_the_reference_is_the_script_in_spoken_form(script):
 
 @each_call
 def test_the_audio_holds_the_band_that_the_script_asks_for(script):
-    facts = check_audio(DATA / "audio" / f"{script.call_id}.flac")
+    facts = check_audio(*script.folder(DATA).glob(f"audio/{script.call_id}.*"))
     assert facts.rate_hz == (8_000 if script.recording == "narrow" else 16_000)
     expected = ("wide" if script.recording == "wide" else "narrow", script.recording == "upsampled")
     assert [(channel.band, channel.upsampled) for channel in facts.channels] == [expected] * 2
