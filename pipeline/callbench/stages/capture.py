@@ -25,7 +25,7 @@ def fingerprint(now: Context, name: str) -> object:
         asked = requests_for(workspace, engine, now.hashes, planned.clips)
         keys = [store.history(request) for request in asked]
         kind = workspace.settings.engines[engine].kind
-        engines[engine] = [json_sha256(keys), orders._undeleted(now, kind, keys)]
+        engines[engine] = [json_sha256(keys), orders.undeleted(now, kind, keys)]
     cases = [case for cases in planned if cases for case in cases.cases]
     return {
         "settings": entry.model_dump(mode="json"),

@@ -46,7 +46,7 @@ def fingerprint(now: Context, name: str) -> dict[str, object]:
     }
     if isinstance(entry, RemoteEngine):
         found["price"] = [make_adapter(entry, now.workspace.root).usd_per_minute, entry.minimum_s]
-        found["undeleted"] = _undeleted(now, entry.kind, keys.values())
+        found["undeleted"] = undeleted(now, entry.kind, keys.values())
     return found
 
 
@@ -61,11 +61,11 @@ def probe_fingerprint(now: Context, name: str) -> object:
         "clips": json_sha256([[clip.name, clip.said] for clip, _ in asked]),
         "rules": [settings.probes.distant_voices, settings.scoring.locale],
         "store": settings.store,
-        "undeleted": _undeleted(now, settings.engines[name].kind, keys),
+        "undeleted": undeleted(now, settings.engines[name].kind, keys),
     }
 
 
-def _undeleted(now: Context, kind: str, histories: Iterable[Sequence[str]]) -> list[str]:
+def undeleted(now: Context, kind: str, histories: Iterable[Sequence[str]]) -> list[str]:
     """Each failed try at deleting changes the journal, so that the next run tries again."""
     store = open_store(now.workspace)
     journals = Journals(store, kind)
