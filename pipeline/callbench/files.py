@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # A day of speech with word times, as JSON, is about 30 MB.
 MAX_TEXT_BYTES = 100_000_000
+_FIRST_BYTES = 100_000
 
 
 @cache
@@ -37,16 +38,20 @@ def decode(data: bytes) -> str:
 
 def read_text(path: Path | str) -> str:
     """A text file that a user gave us, with its line ends as they were."""
+    data = b""
     try:
         with FileIO(path) as file:
-            if os.fstat(file.fileno()).st_size > MAX_TEXT_BYTES:
-                raise InputError(
-                    f"{path} is over the limit of {MAX_TEXT_BYTES // 10**6} MB for a text file. "
-                    "Check that it is the right file."
-                )
-            return decode(file.readall())
+            # Not asking for the size saves a short file three system calls, and suits a pipe.
+            while len(data) <= MAX_TEXT_BYTES and (more := file.read(_FIRST_BYTES + len(data))):
+                data += more
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    if len(data) > MAX_TEXT_BYTES:
+        raise InputError(
+            f"{path} is over the limit of {MAX_TEXT_BYTES // 10**6} MB for a text file. "
+            "Check that it is the right file."
+        )
+    return decode(data)
 
 
 @contextmanager

@@ -76,6 +76,8 @@ def find_labels(lines: Sequence[str]) -> dict[int, Label]:
     for i, line in enumerate(lines):
         for label in candidates(line):
             forms[label.form].setdefault(i, label)
+    if not any(forms.values()):
+        return {}
     found = _with_time(forms["timed"], lines) | _with_colon(forms["colon"], lines)
     if not found:
         found = _headings(forms["alone"], lines)

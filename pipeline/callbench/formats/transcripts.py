@@ -38,12 +38,14 @@ _SNIFFED_CHARACTERS = 2000
 # Text copied from a terminal, as from whisper.cpp's --print-colors.
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1b]")
-_DOCUMENT = re.compile(r"\s*(?:%PDF-|\{\\rtf|<\?xml|<!doctype|<html|version https://git-lfs)", re.I)
+_DOCUMENT = re.compile(
+    r"\s*+(?:%PDF-|\{\\rtf|<\?xml|<!doctype|<html|version https://git-lfs)", re.I
+)
 # How other formats begin. Editors and browsers add ".txt", and their markup would count as words.
 _SIGNATURES = re.compile(
-    r"\s*(?:(?P<vtt>WEBVTT\b)|(?P<srt>\d+ *\n[\d:]+[,.]\d+ *-->)|(?P<nlp>token\|)"
+    r"\s*+(?:(?P<vtt>WEBVTT\b)|(?P<srt>\d+ *\n[\d:]+[,.]\d+ *-->)|(?P<nlp>token\|)"
     r"|(?P<json>(?:\[\s*)?\{\s*\"[^\"\n]*\"\s*:)"
-    r"|(?:;;.*\n)*\S+[ \t]+[AB012][ \t]+"
+    r"|(?:;;.*\n)*\S++[ \t]++[AB012][ \t]+"
     r"(?:(?P<stm>\S+[ \t]+\d+\.\d+[ \t]+\d+\.\d+\s)|(?P<ctm>\d+\.\d+[ \t]+\d+\.\d+\s)))"
 )
 
@@ -74,7 +76,7 @@ def parse_transcript(text: str, suffix: str, source: str) -> Transcript:
     if "\x1b" in text:
         text = _COLOUR.sub("", text)
     head = text[:_SNIFFED_CHARACTERS]
-    if "\0" in text or _BINARY.search(head) or _DOCUMENT.match(head):
+    if "\0" in text or (not head.isprintable() and _BINARY.search(head)) or _DOCUMENT.match(head):
         raise InputError(
             f"{source} is not plain text: it holds control characters or a document's markup. "
             "Check that it is the transcript, and save it as plain text in UTF-8."

@@ -41,8 +41,8 @@ def cut(whole: Turn, places: Iterable[int], speakers: Sequence[str | None] = ())
             whole.words[first:end],
             whole.channel,
             (speakers[first] if speakers else None) or whole.speaker,
-            _known(starts_s[first] if starts_s else None, whole.start_s),
-            _known(ends_s[end - 1] if ends_s else None, whole.end_s),
+            starts_s[first] if starts_s and starts_s[first] is not None else whole.start_s,
+            ends_s[end - 1] if ends_s and ends_s[end - 1] is not None else whole.end_s,
             whole.confidence,
             starts_s and starts_s[first:end],
             ends_s and ends_s[first:end],
@@ -52,10 +52,6 @@ def cut(whole: Turn, places: Iterable[int], speakers: Sequence[str | None] = ())
         )
         for first, end in pairwise(sorted({0, *places, len(whole.words)}))
     ]
-
-
-def _known(time_s: float | None, otherwise_s: float | None) -> float | None:
-    return otherwise_s if time_s is None else time_s
 
 
 def from_words(words: Iterable[Word], segment: Turn = _NO_SEGMENT) -> list[Turn]:
