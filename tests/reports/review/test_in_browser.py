@@ -64,7 +64,7 @@ def test_the_list_searches_filters_sorts_and_remembers(page, out):
     page.goto((out / "review/index.html").as_uri())
     assert "Confidential" in page.inner_text(".notice")
     report = json.loads((out / "bakeoff.json").read_text())["engines"]
-    together = page.locator(".together small").all_inner_texts()
+    together = page.locator(".together td small").all_inner_texts()
     assert together == [f"{engine['errors']} errors" for engine in report.values()]
     assert len(ids(page)) == 200
     page.click("#more")

@@ -63,8 +63,11 @@ def test_a_call_that_is_no_longer_scored_leaves_nothing_behind(scored, tmp_path,
     assert len(list(scored.rglob(f"{page_stem('b')}*"))) == 2
     (tmp_path / "ref/b.txt").unlink()
     cli(*score_command(tmp_path, "acme", "zeta"))
-    cli("review", scored)
     assert not list(scored.rglob(f"{page_stem('b')}*"))
+    assert not (scored / "review/index.html").exists()
+    (stale := page_of(scored, "c")).write_text("of a call that was never scored")
+    cli("review", scored)
+    assert not stale.exists()
     assert notes.exists() and page_of(scored, "007").exists()
 
 
@@ -112,3 +115,18 @@ def test_a_blind_report_gets_blind_pages(tmp_path, cli):
     assert [sum(score[0]) for score in index["calls"][0]["scores"]] == [0, 1]
     pages = "".join(page.read_text("utf-8") for page in tmp_path.rglob("out/review/**/*.html"))
     assert "acme" not in pages and "zeta" not in pages
+
+
+def test_workers_write_the_same_pages_as_one_process(tmp_path, cli, monkeypatch):
+    write_calls(tmp_path, {f"{number}.txt": CALL for number in range(4)})
+    cli(*score_command(tmp_path, "acme"))
+
+    def built():
+        shutil.rmtree(tmp_path / "out/review")
+        assert cli("review", tmp_path / "out").code == 0
+        return {page.name: page.read_bytes() for page in tmp_path.rglob("out/review/**/*.html")}
+
+    alone = built()
+    monkeypatch.setattr("callbench.reports.review.pages._BATCH_WORDS", 1)
+    monkeypatch.setattr("callbench.reports.review.pages.usable_cores", lambda: 2)
+    assert built() == alone and len(alone) == 5

@@ -89,12 +89,13 @@ function draw(chosen, most = ROWS) {
   const together = element(
     "tr",
     { className: "together" },
-    element("th", { scope: "row" }, "Together"),
+    element("th", { scope: "row" }, "Together", element("small", {}, "unweighted")),
     ...data.engines.map((_, engine) => rate(headline.map((call) => call.scores[engine]), words)),
     element("td", {}, number(words)),
     ...strata.map(() => element("td")),
   );
   const none = element("tr", {}, element("td", { colSpan: columns.length, className: "absent" }, "No call matches."));
+  $("#calls").style.setProperty("--columns", columns.length);
   $("#calls").replaceChildren(
     element("thead", {}, element("tr", {}, ...columns.map(heading)), headline.length > 1 && together),
     element("tbody", {}, ...shown.slice(0, most).map(row), !shown.length && none),
