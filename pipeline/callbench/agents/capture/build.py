@@ -15,8 +15,8 @@ from callbench.agents.capture.recipes import (
     FORMAT,
     MANIFEST,
     VALID_IDS,
+    ListedIds,
     Take,
-    listed_ids,
     recipes,
 )
 from callbench.audio.phone import PhoneChannel, transmit
@@ -50,7 +50,7 @@ def build(out: Path, seed: int, spelling: Spelling) -> None:
     (out / MANIFEST).unlink(missing_ok=True)
     write_json(out / ABOUT, about)
     write_takes(takes)
-    write_text(out / VALID_IDS, "\n".join(listed_ids(seed)) + "\n")
+    write_text(out / VALID_IDS, "\n".join(sorted(ListedIds(seed).ids)) + "\n")
     write_text(out / MANIFEST, table.getvalue())
 
 

@@ -1,15 +1,16 @@
 """The cases of a benchmark. `watch` reads this, so it imports nothing heavy."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from callbench.agents.capture.recipes import (
     CHECKSUM,
     FORMAT,
     SEVERE,
+    ListedIds,
     Take,
-    listed_ids,
     recipes,
 )
 from callbench.config.capture import Spelling
@@ -29,7 +30,7 @@ class Expected:
 
     formats: tuple[str, ...]
     checksum: str | None = None
-    valid_ids: frozenset[str] | None = field(default=None, repr=False)
+    valid_ids: Container[str] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,10 @@ class CaseSet:
         return [clip for case in self.cases for clip in case.clips]
 
 
+@cache
 def planned_set(seed: int, spelling: Spelling, folder: Path) -> CaseSet:
     """Synthetic cases whose audio may not exist yet."""
-    expected = Expected((FORMAT,), CHECKSUM, frozenset(listed_ids(seed)))
+    expected = Expected((FORMAT,), CHECKSUM, ListedIds(seed))
     cases = [
         Case(
             value,

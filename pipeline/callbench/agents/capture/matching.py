@@ -124,7 +124,8 @@ def _is_word(part: str, word: str) -> bool:
 
 def _letter(letter: str) -> _Token:
     others = dict.fromkeys(_MEANINGS.get(letter.lower(), ()), HOMOPHONE)
-    return _Token(LETTER_SOUNDS[letter], others | {letter: WRITTEN_LETTER})
+    # The many sounds of a W would otherwise be worth more as a code word half heard.
+    return _Token(LETTER_SOUNDS[letter], others | {letter: WRITTEN_LETTER * (1 + (letter == "W"))})
 
 
 @cache
@@ -157,7 +158,9 @@ def _stretches(tokens: Sequence[_Token]) -> Points:
         row = np.broadcast_to(gaps, (len(gaps), len(letters), count + 1))
         for length in range(1, min(len(points) + 4, MAX_STRETCH) + 1):
             before, row = row, row + np.float32(ADDED)
-            np.maximum(row[1:], before[:-1] + points[:, :, length - 1 : length + count], row[1:])
+            np.maximum(
+                row[1:], before[:-1] + points[:, :, length - 1 : length + count], out=row[1:]
+            )
             row = np.maximum.accumulate(row - gaps) + gaps
             np.maximum.at(found[length], letters, row[-1])
     edges = np.cumsum([0, *(len(token.sounds) for token in tokens)])

@@ -14,8 +14,8 @@ DEFAULT_POLICY: Policy = "pooled"
 # All set by trial with Whisper base and tiny on seeds 1 to 3.
 THRESHOLD = 0.5  # of the engine's confidence
 # The least lead, in points: to count as a reading at all, for the pooled policy to commit after
-# both attempts, and for it to commit without asking again.
-READABLE, ENOUGH, SURE = 2.0, 2.5, 6.0
+# both attempts, and for it to commit without asking again, which takes more than bare letters.
+READABLE, ENOUGH, SURE = 2.0, 2.5, 6.5
 
 
 class Decision(NamedTuple):

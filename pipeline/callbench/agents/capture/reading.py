@@ -79,4 +79,4 @@ def _confidence(transcript: Transcript) -> float | None:
         )
         if value is not None
     ]
-    return sum(given) / len(given) if given else None
+    return round(sum(given) / len(given), 6) if given else None

@@ -1,6 +1,7 @@
 """The synthetic cases, as recipes. `watch` reads this, so it makes no audio."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from random import Random
 from string import ascii_uppercase, digits
 from typing import NamedTuple
@@ -101,9 +102,18 @@ def recipes(seed: int, spelling: Spelling) -> list[Recipe]:
     return sorted(found, key=lambda _: draw.random())
 
 
-def listed_ids(seed: int) -> list[str]:
-    """The seed's own IDs, among others like them."""
-    return sorted(_ids(Random(f"capture {seed}"), LISTED_IDS))
+@dataclass(frozen=True)
+class ListedIds:
+    """The seed's own IDs, among others like them. They are drawn only when first needed."""
+
+    seed: int
+
+    @cached_property
+    def ids(self) -> frozenset[str]:
+        return frozenset(_ids(Random(f"capture {self.seed}"), LISTED_IDS))
+
+    def __contains__(self, value: object) -> bool:
+        return value in self.ids
 
 
 def _ids(draw: Random, count: int) -> list[str]:
