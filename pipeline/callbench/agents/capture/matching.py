@@ -10,6 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from callbench.agents.capture.ids import CLASSES
@@ -124,8 +125,7 @@ def _is_word(part: str, word: str) -> bool:
 
 def _letter(letter: str) -> _Token:
     others = dict.fromkeys(_MEANINGS.get(letter.lower(), ()), HOMOPHONE)
-    # The many sounds of a W would otherwise be worth more as a code word half heard.
-    return _Token(LETTER_SOUNDS[letter], others | {letter: WRITTEN_LETTER * (1 + (letter == "W"))})
+    return _Token(LETTER_SOUNDS[letter], others | {letter: WRITTEN_LETTER})
 
 
 @cache
@@ -166,9 +166,14 @@ def _stretches(tokens: Sequence[_Token]) -> Points:
     edges = np.cumsum([0, *(len(token.sounds) for token in tokens)])
     cuts = np.full(count + MAX_STRETCH + 1, WITHIN_WORD, np.float32)
     cuts[edges], cuts[count + 1 :] = 0, -np.inf
-    found += (cuts[: count + 1] + np.lib.stride_tricks.sliding_window_view(cuts, count + 1))[
-        :, None
+    found += (cuts[: count + 1] + sliding_window_view(cuts, count + 1))[:, None]
+    # Written letters and figures alone are no code word, however much "H" sounds like "echo".
+    vague = [
+        max(t.characters.values(), default=0) < WRITTEN_LETTER for t in tokens for _ in t.sounds
     ]
+    so_far = np.cumsum([0, *vague, *[0] * MAX_STRETCH])
+    plain = sliding_window_view(so_far, count + 1) == so_far[: count + 1]
+    np.minimum(found, 0, out=found, where=plain[:, None])
     for token, start in zip(tokens, edges, strict=False):
         for character, worth in token.characters.items():
             found[len(token.sounds), CHARACTERS.index(character), start] = worth
