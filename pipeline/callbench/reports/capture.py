@@ -56,24 +56,25 @@ def severe_commits(found: Performance) -> Rate:
 def headline(found: CaptureFindings) -> str:
     """Ranges, since so few cases seldom tell engines apart."""
 
-    def span(rates: Sequence[Rate]) -> str:
-        low, *_, high = sorted(one.rate or 0 for one in rates) * 2
-        return percent(low) if low == high else f"{percent(low)} to {percent(high)}"
+    def span(policy: Policy, field: str) -> str:
+        rates = [
+            getattr(engine.policies[policy].performance.recoverable, field).rate
+            for engine in found.engines.values()
+        ]
+        ends = dict.fromkeys(map(percent, (min(rates), max(rates))))
+        return " to ".join(ends) if any(rates) else "none"
 
-    own, naive = (
-        [engine.policies[policy].performance for engine in found.engines.values()]
-        for policy in (found.policy, "confidence")
-    )
+    own = [engine.policies[found.policy].performance for engine in found.engines.values()]
     sentences = []
     if own[0].recoverable.capture.total:
-        sentences += [
-            f"Where the ID can be made out, the agent captured "
-            f"{span([one.recoverable.capture for one in own])} and committed a wrong one on "
-            f"{span([one.recoverable.wrong_commit for one in own])}"
-            f"{', depending on the engine' * (len(own) > 1)}.",
-            "Trusting confidence alone, it committed a wrong one on "
-            f"{span([one.recoverable.wrong_commit for one in naive])}.",
-        ][: 1 + (found.policy != "confidence")]
+        sentences.append(
+            f"Of the IDs that can be made out, the agent captured {span(found.policy, 'capture')}"
+            f"{', depending on the engine,' * (len(own) > 1)} and got "
+            f"{span(found.policy, 'wrong_commit')} wrong."
+        )
+        if found.policy != "confidence":
+            naive = span("confidence", "wrong_commit")
+            sentences.append(f"Trusting the engine’s confidence alone, it got {naive} wrong.")
     if SEVERE in own[0].buckets:
         rash = [n for n, one in zip(found.engines, own, strict=True) if severe_commits(one).count]
         sentences.append(
@@ -93,13 +94,11 @@ def legend(found: CaptureFindings) -> list[tuple[str, str, str]]:
 
 
 def tradeoff_svg(found: CaptureFindings, policy: Policy) -> Markup:
-    """Both panels of a pair share one scale."""
-    shown = [e.policies[p] for e in found.engines.values() for p in (found.policy, "confidence")]
-    edges = ticks(max(0.05, *(point.wrong_commit for one in shown for point in one.curve)))
+    curves = [engine.policies[policy].curve for engine in found.engines.values()]
+    edges = ticks(max(0.05, *(point.wrong_commit for curve in curves for point in curve)))
     with new_figure(_PANEL_INCHES) as figure:
         axes = figure.add_subplot()
-        for engine, look in zip(found.engines.values(), looks(), strict=False):
-            curve = engine.policies[policy].curve
+        for curve, look in zip(curves, looks(), strict=False):
             _, captured, wrong = zip(*curve, strict=True)
             axes.plot(wrong, captured, color=look.color, linestyle=look.linestyle, linewidth=1.4)
             _, y, x = max(point for point in curve if point.threshold <= found.threshold)
