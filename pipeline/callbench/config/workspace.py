@@ -62,6 +62,11 @@ class Workspace:
         return self.root / "data" / "quarters"
 
     @property
+    def quarters_archive(self) -> Path:
+        """A copy of each quarter, for DVC to version."""
+        return self.root / "archive-quarters"
+
+    @property
     def store(self) -> Path:
         """The transcripts, or this workspace's copy of those on S3."""
         return self.resolve("data/store" if self.settings.store_on_s3 else self.settings.store)

@@ -122,10 +122,14 @@ def same_person(one: str | None, other: str | None) -> bool:
     return bool(one and other and one.casefold().split() == other.casefold().split())
 
 
-def _folder(workspace: Workspace, call_id: str) -> Path:
+def folder_name(call_id: str) -> str:
     # The hash keeps apart IDs that a file system would not, such as "a1" and "A1".
     stem = quote(call_id, safe="").lstrip(".")[:_MAX_STEM]
-    return workspace.annotations / f"{stem}-{json_sha256(call_id)[:8]}"
+    return f"{stem}-{json_sha256(call_id)[:8]}"
+
+
+def _folder(workspace: Workspace, call_id: str) -> Path:
+    return workspace.annotations / folder_name(call_id)
 
 
 def _paths(workspace: Workspace, call_id: str, stage: Pass) -> Sequence[Path]:

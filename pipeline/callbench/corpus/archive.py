@@ -9,6 +9,7 @@ from pathlib import Path
 from callbench.config.engines import FilesEngine
 from callbench.config.workspace import Workspace
 from callbench.console import say
+from callbench.corpus.erased import require_gone
 from callbench.corpus.manifest import REVISIONS, Manifest, load_manifest
 from callbench.corpus.references import sampled_files
 from callbench.errors import InputError, listing
@@ -86,6 +87,7 @@ def save(workspace: Workspace, manifest: Manifest, hashes: Hashes) -> None:
 
 def restore(workspace: Workspace) -> None:
     """Puts back what is missing. Overwrites nothing."""
+    require_gone(workspace)
     lost = [
         (kept / name, live / name)
         for live, kept in _own_folders(workspace)

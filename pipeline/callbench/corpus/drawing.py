@@ -9,6 +9,7 @@ from pathlib import Path
 from callbench.config.sample import Diagnostic, Sample
 from callbench.config.workspace import Workspace
 from callbench.console import progress, say
+from callbench.corpus.erased import Erased, read_erased
 from callbench.corpus.manifest import Manifest, SampledCall, today
 from callbench.corpus.periods import NoCallsError, sampled_elsewhere
 from callbench.corpus.population import Candidate, Population, read_population
@@ -30,6 +31,7 @@ class _Intake:
     population: Population
     folder: Path
     taken: set[str]
+    erased: Erased
     # Callers and recordings that belong to another part of the sample.
     barred: set[str] = field(default_factory=set)
     # Recordings in other samples.
@@ -41,6 +43,8 @@ class _Intake:
         for call in candidates:
             if call.call_id in self.taken or call.caller in self.barred:
                 continue
+            if self.erased.has_call(call.call_id):
+                continue
             source = locate(call.audio, self.population.path)
             try:
                 audio, sha256, duration_s = copy_in(source, call.call_id, self.folder)
@@ -50,7 +54,7 @@ class _Intake:
                     return
                 continue
             run = 0
-            if sha256 in self.barred or sha256 in self.heard:
+            if sha256 in self.barred or sha256 in self.heard or self.erased.has_recording(sha256):
                 (self.folder / audio).unlink()
                 continue
             self.taken.add(call.call_id)
@@ -84,6 +88,9 @@ class _Intake:
         offer = self.population.offer(self.population.diagnostic_rows, size)
         return list(islice(self.admit(offer, "diagnostic"), size))
 
+    def lookalikes(self, call_ids: Sequence[str]) -> tuple[str, ...]:
+        return tuple(c for c in self.population.lookalikes(call_ids) if not self.erased.has_call(c))
+
     def report(self) -> None:
         if self.unreadable:
             say(f"Passed over {counted(len(self.unreadable), 'unreadable call')}:")
@@ -105,7 +112,7 @@ def draw(workspace: Workspace, dropped: Sequence[str] = (), seen: Sequence[str] 
             "sample. Check `sample.exclude` and `sample.diagnostic` in params.yaml."
         )
     shares, size = _shares(sample, traffic), min(sample.size, sum(traffic.values()))
-    intake = _Intake(population, workspace.holdout, set(dropped))
+    intake = _Intake(population, workspace.holdout, set(dropped), read_erased(workspace))
     calls = intake.fill(allocate(size, shares, sample.min_per_cell, traffic), "holdout", seen)
     if not calls:
         raise _unreadable(intake)
@@ -157,7 +164,7 @@ def _manifest(intake: _Intake, sample: Sample, calls: list[SampledCall]) -> Mani
         ),
         calls=tuple(calls),
         left_out=population.left_out | {"unreadable": len(intake.unreadable)},
-        lookalikes=population.lookalikes([call.call_id for call in calls]),
+        lookalikes=intake.lookalikes([call.call_id for call in calls]),
     )
 
 
@@ -178,7 +185,7 @@ def _reopen(workspace: Workspace, manifest: Manifest) -> _Intake:
     others = sampled_elsewhere(workspace) if workspace.quarter else []
     taken.update(call.call_id for call in others)
     heard = frozenset(call.audio_sha256 for call in others)
-    return _Intake(population, workspace.holdout, taken, heard=heard)
+    return _Intake(population, workspace.holdout, taken, read_erased(workspace), heard=heard)
 
 
 def _folded(cell: CellKey) -> CellKey:
@@ -210,7 +217,7 @@ def _with(manifest: Manifest, intake: _Intake, added: Sequence[SampledCall]) -> 
     intake.report()
     manifest = _holding(manifest, (*manifest.calls, *added))
     ids = [call.call_id for call in manifest.calls]
-    lookalikes = {*manifest.lookalikes, *intake.population.lookalikes(ids)}.difference(ids)
+    lookalikes = {*manifest.lookalikes, *intake.lookalikes(ids)}.difference(ids)
     return manifest.model_copy(update={"lookalikes": tuple(sorted(lookalikes))})
 
 

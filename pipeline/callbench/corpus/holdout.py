@@ -64,6 +64,11 @@ def verify(
     workspace: Workspace, manifest: Manifest, references: Mapping[str, Path], hashes: Hashes
 ) -> None:
     """Stops the run if a sampled call is now excluded, or anything frozen is lost or changed."""
+    if not (workspace.own or manifest.part("holdout")):
+        raise InputError(
+            "Every call of the holdout has been erased. Add others with `callbench holdout extend "
+            '--calls N --reason "..."`, or draw a new one with `callbench holdout retire`.'
+        )
     require_none_excluded(workspace, manifest, hashes)
     for call in manifest.calls:
         _require_audio(workspace, call, hashes)

@@ -131,6 +131,8 @@ def _identify(
             "Its first line is from no pack of this workspace. Import it where the pack was made."
         )
     sent = pack.calls[number - 1]
+    if not sent.call_id:
+        raise InputError("Its call has been erased. Delete the file, and have the sender do so.")
     if named not in (None, sent.call_id):
         raise InputError(
             f"It is named for call {named}, but began as the file of call {sent.call_id}. "

@@ -70,7 +70,7 @@ class _Record(BaseModel):
 
 
 class Sent(_Record):
-    call_id: str
+    call_id: str  # empty once erased: the others keep their numbers
     draft: Draft
     text: str  # the draft as it was written in the pack
 
@@ -197,11 +197,16 @@ def _fill(
         write(place / f"{stems[call.call_id]}{suffix}", text)
 
 
+def pack_stem(call_id: str) -> str:
+    """Where two would clash, a number and a tilde go before it."""
+    return quote(call_id, safe="")[:_MAX_STEM]
+
+
 def _stems(call_ids: Sequence[str]) -> Mapping[str, str]:
     """Names that differ on every file system. The draft's first line names the call in any case."""
     stems, used = {}, {"readme", "license", "licence", Path(GUIDE_IN_PACK).stem}
     for number, call_id in enumerate(call_ids, 1):
-        stem = quote(call_id, safe="")[:_MAX_STEM]
+        stem = pack_stem(call_id)
         if stem.casefold() in used or stem.startswith("."):
             stem = f"{number}~{stem}"
         used.add(stem.casefold())

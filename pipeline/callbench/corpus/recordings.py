@@ -27,6 +27,10 @@ def locate(audio: str, log: Path) -> str:
     return str(log.parent / Path(audio.replace("\\", "/")).expanduser())
 
 
+def copy_stem(call_id: str) -> str:
+    return f"audio/{quote(call_id, safe='')[:_MAX_STEM]}"
+
+
 def copy_in(source: str, call_id: str, folder: Path) -> tuple[str, str, float]:
     """Copies a recording under `folder`. Gives its relative path, its hash and its seconds."""
     suffix = PurePosixPath(source).suffix.lower()[:10]
@@ -40,7 +44,7 @@ def copy_in(source: str, call_id: str, folder: Path) -> tuple[str, str, float]:
         except InputError as error:
             raise UnreadableError(str(error).replace(str(copy), source)) from error
         sha256 = file_sha256(copy)
-        name = f"audio/{quote(call_id, safe='')[:_MAX_STEM]}.{sha256[:8]}{suffix}"
+        name = f"{copy_stem(call_id)}.{sha256[:8]}{suffix}"
         copy_file(copy, folder / name)
     return name, sha256, duration_s
 

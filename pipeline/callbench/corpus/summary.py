@@ -43,6 +43,8 @@ def _name(cell: Cell) -> str:
 
 def _precision(manifest: Manifest) -> str:
     holdout = manifest.part("holdout")
+    if not holdout:
+        return "Nothing can be measured until `callbench holdout extend` adds calls."
     callers = len(clusters(holdout))
     weights = [call.weight for call in manifest.weighted(holdout)]
     # Kish's effective share: unequal weights make a sample worth fewer calls.

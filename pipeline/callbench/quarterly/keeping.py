@@ -15,13 +15,12 @@ from callbench.files import copy_file, json_sha256, write_text
 from callbench.hashes import remembered_hashes, visible_files
 from callbench.quarterly.checkup import RECORD, Checkup
 
-FOLDER = "archive-quarters"
 _GITIGNORE = "# The quarters hold calls. Git gets only their hashes.\n/*\n!/.gitignore\n!/*.dvc\n"
 _OWN_FOLDERS = ("sample", "annotations", "holdout-references")
 
 
 def _copy_of(checkup: Checkup) -> Path:
-    return checkup.bakeoff.root / FOLDER / str(checkup.quarter)
+    return checkup.bakeoff.quarters_archive / str(checkup.quarter)
 
 
 def _files(checkup: Checkup) -> Iterator[tuple[Path, Path]]:
@@ -78,7 +77,7 @@ def _track(root: Path, copy: Path) -> None:
 
 
 def restore_all(bakeoff: Workspace) -> None:
-    for path in sorted(bakeoff.root.glob(f"{FOLDER}/[12]???Q[1-4].dvc")):
+    for path in sorted(bakeoff.quarters_archive.glob("[12]???Q[1-4].dvc")):
         restore(Checkup(bakeoff, Quarter.parse(path.stem)))
 
 

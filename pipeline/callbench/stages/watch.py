@@ -5,6 +5,7 @@ from pathlib import Path
 
 import callbench
 from callbench.corpus.holdout import verify
+from callbench.corpus.manifest import Manifest
 from callbench.corpus.passes import declared_engine, double_passes, drafted_by
 from callbench.corpus.references import require_holdout
 from callbench.corpus.style_guide import GUIDE_NAME
@@ -34,6 +35,14 @@ def run(now: Context) -> None:
         (now.workspace.work / optional).mkdir(exist_ok=True)
 
 
+def sample_fingerprints(manifest: Manifest) -> dict[str, object]:
+    """An erasure finds earlier runs by the hashes of these, so their layout must not change."""
+    return {
+        "calls": {call.call_id: [call.part, call.audio_sha256] for call in manifest.calls},
+        "sample": manifest.model_dump(mode="json", exclude={"revision", "references"}),
+    }
+
+
 def _fingerprints(now: Context) -> dict[str, object]:
     """None of these may change as a result of the run itself, or the next would repeat it."""
     settings, manifest = now.workspace.settings, now.manifest
@@ -41,8 +50,7 @@ def _fingerprints(now: Context) -> dict[str, object]:
     phrases = settings.screen.phrases
     guide = now.workspace.root / GUIDE_NAME
     return {
-        "calls": {call.call_id: [call.part, call.audio_sha256] for call in manifest.calls},
-        "sample": manifest.model_dump(mode="json", exclude={"revision", "references"}),
+        **sample_fingerprints(manifest),
         "references": {c: [path.name, now.hashes.file(path)] for c, path in now.references.items()},
         "passes": {
             call_id: [[path.suffix, now.hashes.file(path)] for path in files]

@@ -16,9 +16,21 @@ from functools import cached_property
 from pathlib import Path
 
 from callbench.config.workspace import Workspace
+from callbench.errors import InputError
 from callbench.files import json_sha256, write_text
 from callbench.formats.stored import Outcome, stored_document, stored_outcome
 from callbench.store.s3 import CONNECTIONS, Bucket
+
+# In a bucket, an empty object here for each erased recording, named by its `erasure_key`.
+ERASED = ".erased/"
+
+
+def folder_name(audio_sha256: str) -> str:
+    return audio_sha256[:32]
+
+
+def erasure_key(audio_sha256: str) -> str:
+    return json_sha256(["erased recording", folder_name(audio_sha256)])
 
 
 @dataclass(frozen=True)
@@ -29,7 +41,7 @@ class Request:
 
     @cached_property
     def stem(self) -> str:
-        return f"{self.audio_sha256[:32]}/{json_sha256([self.engine, self.run_label])[:32]}"
+        return f"{folder_name(self.audio_sha256)}/{json_sha256([self.engine, self.run_label])[:32]}"
 
 
 @dataclass(frozen=True)
@@ -81,7 +93,14 @@ class Store:
 
     def sync(self, requests: Iterable[Request]) -> None:
         """Gives the folder and the bucket what the other holds for these requests."""
-        if self.bucket and (stems := {request.stem for request in requests}):
+        if self.bucket and (stems := {r.stem: r.audio_sha256 for r in requests}):
+            erased = self.bucket.names(ERASED)
+            if any(ERASED + erasure_key(audio) in erased for audio in stems.values()):
+                raise InputError(
+                    f"A sampled recording has been erased from {self.bucket.address}, in another "
+                    "clone or workspace. Run `git pull` and then `callbench forget`, with no ID. "
+                    "If that finds nothing, ask which call it was, and forget it here."
+                )
             with ThreadPoolExecutor(CONNECTIONS) as pool:
                 list(pool.map(self._sync, stems))
 

@@ -1,0 +1,96 @@
+"""The marks that erased calls leave, which keep them from coming back."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from callbench.config.workspace import Workspace
+from callbench.corpus.manifest import REVISIONS
+from callbench.errors import InputError
+from callbench.files import json_sha256, write_json, write_text
+from callbench.store.transcripts import erasure_key
+
+FOLDER = "erased"
+_GITIGNORE = "# Git carries these to every clone. They hold dates and hashes only.\n!*\n"
+
+
+class Erasure(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    version: Literal[1] = 1
+    date: str
+    call: str  # its `call_key`
+    recordings: tuple[str, ...] = ()  # the `erasure_key` of each
+
+
+def call_key(call_id: str) -> str:
+    return json_sha256(["erased call", call_id])
+
+
+@dataclass(frozen=True)
+class Erased:
+    marks: dict[str, Erasure]  # by `call_key`
+
+    def has_call(self, call_id: str) -> bool:
+        return bool(self.marks) and call_key(call_id) in self.marks
+
+    def has_recording(self, audio_sha256: str) -> bool:
+        key = erasure_key(audio_sha256)
+        return any(key in mark.recordings for mark in self.marks.values())
+
+
+def _folders(workspace: Workspace) -> tuple[Path, Path, Path]:
+    """For git; for the archive, and for when git is on another branch; and in the archive."""
+    bakeoff = Workspace(workspace.root, workspace.settings)
+    return bakeoff.root / FOLDER, bakeoff.holdout / FOLDER, bakeoff.archive / "holdout" / FOLDER
+
+
+def read_erased(workspace: Workspace) -> Erased:
+    marks: dict[str, Erasure] = {}
+    for path in (path for one in _folders(workspace) for path in sorted(one.glob("[!.]*.json"))):
+        try:
+            mark = Erasure.model_validate_json(path.read_bytes())
+        except ValidationError as error:
+            raise InputError(
+                f"{path}, the mark of an erased call, is damaged or from a later callbench. Put "
+                "the original back from git, or upgrade."
+            ) from error
+        marks.setdefault(mark.call, mark)
+    return Erased(marks)
+
+
+def write_mark(workspace: Workspace, mark: Erasure) -> None:
+    in_git, in_holdout, _ = _folders(workspace)
+    write_text(in_git / ".gitignore", _GITIGNORE)
+    for folder in (in_git, in_holdout):
+        write_json(folder / f"{mark.date}-{mark.call[:16]}.json", mark.model_dump(mode="json"))
+
+
+def manifest_folders(workspace: Workspace) -> Iterator[tuple[Path, Path]]:
+    """Where each sample's manifest is kept, and where it is archived. The bake-off's is first."""
+    bakeoff = Workspace(workspace.root, workspace.settings)
+    yield bakeoff.holdout, bakeoff.archive / "holdout"
+    live, kept = bakeoff.quarters, bakeoff.quarters_archive
+    for name in sorted({path.parent.name for one in (live, kept) for path in one.glob("*/sample")}):
+        yield live / name / "sample", kept / name / "sample"
+
+
+def require_gone(workspace: Workspace) -> None:
+    """Stops where an erasure was cut short, or was made in another clone and not yet here."""
+    if not (erased := read_erased(workspace)).marks:
+        return
+    folders = (folder for pair in manifest_folders(workspace) for folder in pair)
+    for path in (path for folder in folders for path in folder.glob(REVISIONS)):
+        ids = []
+        with suppress(ValueError, KeyError, TypeError):  # whoever opens it reports the damage
+            ids = [call["call_id"] for call in json.loads(path.read_bytes())["calls"]]
+        if any(map(erased.has_call, ids)):
+            raise InputError(
+                f"{path} still lists a call that has been erased. Run `callbench forget`, with no "
+                "ID, to erase it here too."
+            )
