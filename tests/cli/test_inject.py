@@ -113,6 +113,11 @@ def test_an_agent_that_never_works_is_stopped_early(cli, calls, tmp_path):
     assert "failed on its first 5 runs" in result.err
 
 
+def test_an_agent_that_does_nothing_is_not_praised_for_it(cli, calls, tmp_path):
+    (tmp_path / "known.py").write_text("def agent(turns): return []")
+    assert "shows nothing about errors" in " ".join(cli(*calls).out.split())
+
+
 def test_quotations_and_arguments_stay_in_the_private_list(cli, calls, tmp_path):
     assert cli(*calls, "--hyp", "<b>=poor", "--out", "out").code == 0
     page, document = ((tmp_path / "out" / f"inject.{end}").read_text() for end in ("html", "json"))

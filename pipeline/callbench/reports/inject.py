@@ -96,7 +96,11 @@ def _clearest_risk(found: InjectionFindings) -> str:
     if not any(each.results.calls for each, _ in tried):
         return "No error could be injected into these calls."
     if not (harmful := [(each, name) for each, name in tried if each.results.wrong.count]):
-        return "No injected error led to a wrong action."
+        if not found.with_action:
+            return "The agent took no action at all, so this shows nothing about errors."
+        failed = any(each.results.failed.count for each, _ in tried)
+        ending = ", but some made the agent fail." if failed else "."
+        return f"No injected error led to a wrong action{ending}"
     worst, name = max(harmful, key=lambda pair: _surest(pair[0]))
     source = f" (as {name} hears it)" if worst.operator in _BY_ENGINE else ""
     source += f" in {_share(worst.rate)} of places" * (len(_rates(found)) > 1)

@@ -39,8 +39,6 @@ Confusions = Mapping[str, Counter[str]]
 _VALUES = NUMBER_WORDS | CALENDAR_WORDS
 _CARRY_VALUE = _VALUES | VALUE_WORDS
 _AFFIRMED = OPPOSITES | {"without": "with"}
-# Outside a slot these are seldom numbers: "a new one", "just a second".
-_DOUBTFUL = (["one"], ["first"], ["second"])
 # As long as the longest confusion that the scorer records.
 _MAX_PHRASE = 4
 _WORDS_AFTER = 5
@@ -200,10 +198,7 @@ class Injectable:
             first, last = said.word_index(start), said.word_index(end - 1) + 1
             add("name" if kind == "name" else "number", first, last, kind)
         for operator, first, last in self._runs(classify(said, ())):
-            tokens = said.tokens[said.word_starts[first] : said.word_starts[last] + 1]
-            counts = not ends_clause(said.words[last - 1]) and tokens[-1] not in FUNCTION_WORDS
-            counts = counts and last not in said.turn_starts
-            if tokens[: max(len(tokens) - 1, 1)] not in _DOUBTFUL or (counts and "one" in tokens):
+            if not self._is_doubtful(first, last):
                 add(operator, first, last)
         for first, last in find_names(said):
             add("name", first, last)
@@ -224,6 +219,15 @@ class Injectable:
                 if operator:
                     words = list(group)
                     yield operator, words[0], words[-1] + 1
+
+    def _is_doubtful(self, first: int, last: int) -> bool:
+        """True for the number words of "a new one" and "just a second", but not of "one child"."""
+        said = self._said
+        start, end = said.word_starts[first], said.word_starts[last]
+        if said.tokens[start:end] != ["one"]:
+            return said.tokens[start:end] in (["first"], ["second"])
+        closes = ends_clause(said.words[last - 1]) or last in said.turn_starts
+        return closes or FUNCTION_WORDS.issuperset(said.tokens[end : end + 1])
 
     def _heard(self, first: int, last: int, slot: str = "") -> list[Place]:
         """The call's words as a place, unless they are the agent's own."""
