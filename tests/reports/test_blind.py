@@ -45,7 +45,7 @@ def test_nothing_that_is_sent_tells_the_engines_apart(tmp_path):
     telling = r"zenith|acme|oldco|deepgram|whisper|mono\b|0\.0043\b|0\.0271\b|\b7\.7 s|drafted ref"
     assert not re.findall(telling, text)
     assert bakeoff.engines["acme"].settings_sha256[:16] not in text
-    assert "Any of them may fail your limits on price" in text
+    assert "Any of them may fail on price" in text and "may not meet your requirements" in text
     key = {row["shown_as"]: row["engine"] for row in rows_of(tmp_path / "out/review/key.csv")}
     found = json.loads((tmp_path / "out/bakeoff.json").read_text("utf-8"))
     assert {key[letter]: e["wer"] for letter, e in found["engines"].items()} == {

@@ -37,6 +37,8 @@ def test_an_unknown_price_or_volume_says_how_to_give_it(tmp_path):
     assert short == "Not measured" and "report.usd_per_minute" in text
     short, text = answers(shopping(tmp_path, {"scope": "folders"}, usd_per_minute={"a": 0.01})).cost
     assert short == "$0.0100 a minute" and "--calls-per-year and --minutes-per-call" in text
+    mixed = shopping(tmp_path, usd_per_minute={"a": 0.01}, usd_per_year={"a": 900})
+    assert answers(mixed).cost.text.startswith("It depends on your volume")
 
 
 def test_a_vendors_bill_and_the_calls_lengths_are_weighted_by_traffic(tmp_path):
@@ -114,7 +116,7 @@ def test_an_accurate_engine_that_fails_gives_way_and_the_page_says_why(tmp_path)
         "b",
         "$3,000 a year",
     )
-    assert "a made fewer errors, but fails your limit on price" in said.which.text
+    assert "a ranks first, but fails your limit on price" in said.which.text
 
 
 def test_an_undecided_leader_comes_with_the_best_that_passes(tmp_path):
@@ -144,7 +146,8 @@ def test_a_tie_says_what_separates_the_engines(tmp_path):
 def test_a_claim_is_contradicted_only_beyond_the_interval(tmp_path):
     bakeoff = shopping(tmp_path, advertised_wer={"a": 0.049, "c": 0.05})
     text = words_on_page(bakeoff, tmp_path)
-    assert "1.0× in line" in text and "calls, c makes clearly more errors than advertised" in text
+    assert "1.0× could be luck" in text
+    assert "calls, c makes clearly more errors than advertised" in text
 
 
 def test_labels_on_the_cost_chart_never_overlap(tmp_path):

@@ -73,11 +73,8 @@ def build_bakeoff(scores: Scores, study: Study, rules: Rules) -> Bakeoff:
     names = sorted(study.engines)
     calls = sorted(study.calls, key=attrgetter("call_id"))
     positions = dict(zip(map(attrgetter("call_id"), calls), range(len(calls)), strict=True))
-    tallies = {
-        name: Tally.of(table, names, positions)
-        for name, table in scores.tables.items()
-        if name not in BULKY
-    }
+    tables = {name: table for name, table in scores.tables.items() if name not in BULKY}
+    tallies = Tally.of_each(tables, names, positions)
     scored = tallies["calls"]
     headline = np.array([call.part != "diagnostic" for call in calls], dtype=bool)
     references = _reference_hashes(scored, names, calls)

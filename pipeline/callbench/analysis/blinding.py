@@ -3,19 +3,17 @@
 import hashlib
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import fields, is_dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from callbench.analysis.disclosure import WITHHELD
 from callbench.analysis.experiments import DEGRADATIONS
 from callbench.analysis.findings import Bakeoff, Blinding, DraftBias, EngineFindings, Service
 from callbench.analysis.purchase import with_choice
-from callbench.analysis.purchase_findings import Purchase
+from callbench.analysis.purchase_findings import Check, Purchase
 
 if TYPE_CHECKING:
     from callbench.analysis.capture_findings import CaptureFindings
     from callbench.analysis.confidence_findings import ConfidenceFindings
-
-T = TypeVar("T")
 
 # A reader knows the vendors' prices, and that supplied files have no turnaround.
 _TELLING_LIMITS = ("usd_per_minute", "usd_per_year", "turnaround_s")
@@ -107,12 +105,12 @@ def _alike(found: "CaptureFindings", names: Collection[str]) -> bool:
 
 
 def _without_prices(b: Bakeoff, ranked: Mapping[str, EngineFindings]) -> Purchase:
-    def kept(by_requirement: Mapping[str, T]) -> dict[str, T]:
-        return {what: v for what, v in by_requirement.items() if what not in _TELLING_LIMITS}
-
-    limits = kept(b.purchase.limits)
-    checks = {name: kept(own) for name, own in b.purchase.checks.items() if limits}
-    left = replace(b.purchase, costs={}, advertised_wer={}, limits=limits, checks=checks)
+    """A requirement that is not judged stays, so that no engine is said to meet them all."""
+    unjudged = {
+        what: Check("not measured") for what in b.purchase.limits if what in _TELLING_LIMITS
+    }
+    checks = {name: {**own, **unjudged} for name, own in b.purchase.checks.items()}
+    left = replace(b.purchase, costs={}, advertised_wer={}, checks=checks)
     return with_choice(left, ranked, b.comparisons, b.verdict.looks, b.draft_bias, b.sample.calls)
 
 

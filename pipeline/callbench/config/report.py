@@ -47,9 +47,13 @@ class Report(Section):
     @model_validator(mode="before")
     @classmethod
     def _without_empty_keys(cls, value: object) -> object:
-        if isinstance(value, dict):
-            return {key: given for key, given in value.items() if given is not None}
-        return value
+        if not isinstance(value, dict):
+            return value
+        # YAML reads {calls_per_year: 500,000} as 500, and a key 000 with no value.
+        for entries in (value, *(each for each in value.values() if isinstance(each, dict))):
+            if any(given is None and str(key)[:1].isdigit() for key, given in entries.items()):
+                raise ValueError("a comma inside braces splits a number; write 500000 or 0.006")
+        return {key: given for key, given in value.items() if given is not None}
 
     @model_validator(mode="after")
     def _one_volume(self) -> Self:

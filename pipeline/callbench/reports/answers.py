@@ -116,7 +116,7 @@ def _notices(bakeoff: Bakeoff) -> Iterator[str]:
         unjudged = joined([LIMIT_NAMES[what] for what in blind.unjudged])
         yield (
             "Blind review. Letters stand for the engines, and clues to them are left out."
-            + (f" Any of them may fail your limits on {unjudged}." if unjudged else "")
+            + (f" Any of them may fail on {unjudged}." if unjudged else "")
             + (" Some drafted more of the references, which flatters them." * blind.uneven_drafts)
         )
     if bakeoff.method.language_note:
@@ -224,7 +224,7 @@ def _how_sure(bakeoff: Bakeoff, verdict: Verdict, leads: list[Comparison]) -> An
     if not leads:
         bounds = interval(engine.wer, engine.low, engine.high)
         text = f"Going by {calls}, that is very likely its error rate on all such calls."
-        return Answer(sentence(bounds), text)
+        return Answer(sentence(bounds) if "under" in bounds else f"Within {bounds}", text)
     if open_pairs := [pair for pair in leads if not pair.winner]:
         # The rival that may be the best by most, which need not be the runner-up.
         pair = min(open_pairs, key=lambda pair: pair.low or 0)

@@ -56,7 +56,7 @@ def standing(b: Bakeoff, shortlist: Sequence[str]) -> Iterator[str]:
         return
     ranking = b.verdict.ranking
     if above := ranking[: ranking.index(name)]:
-        yield f"{above[0]} made fewer errors, but fails {limits_with(b, above[0], 'fails')}."
+        yield f"{above[0]} ranks first, but fails {limits_with(b, above[0], 'fails')}."
     passing = [each for each in shortlist if results[each] == "passes"]
     if len(passing) == len(shortlist):
         yield f"{'Each' if passing[1:] else name} meets your requirements."
@@ -135,6 +135,8 @@ def cost_answer(b: Bakeoff, shortlist: Sequence[str], rival: str | None) -> tupl
     priced = comparable_costs(b, shortlist)
     unpriced = [name for name in shortlist if name not in costs]
     lacks = f"No price is known for {joined(unpriced)}. Give it as {setting(b, 'usd_per_minute')}"
+    if len(priced) + len(unpriced) < len(shortlist):
+        return "Not measured", f"It depends on your volume. Give that as {missing_volume(b)}."
     if not priced:
         also = "" if volume.minutes_per_year else f", and your volume as {missing_volume(b)}"
         return "Not measured", f"{lacks}{also}."
@@ -144,16 +146,14 @@ def cost_answer(b: Bakeoff, shortlist: Sequence[str], rival: str | None) -> tupl
     said = []
     if shortlist[1:]:
         said.append(f"{_each(priced, by_year)}.")
-    elif not b.purchase.choice:
+    elif rival and not b.purchase.choice:
         said.append(f"That is for {shortlist[0]}.")
     if not by_year:
         said.append(f"The yearly cost is not measured. Give your volume as {missing_volume(b)}.")
     elif any(costs[name].usd_per_year != costs[name].fixed_usd for name in priced):
         said.append(f"For {volume_text(volume)}.")
-    elif any(priced.values()):
-        said.append("A fixed charge, whatever your volume.")
     else:
-        said.append("That is the price that was given.")
+        said.append("That was given as a fixed charge, whatever your volume.")
     if unpriced:
         said.append(f"{lacks}.")
     elif rival and rival in costs and not shortlist[1:]:
