@@ -4,9 +4,11 @@ python -m benchmarks.drift [TABLE...] [--runs N]
 """
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from statistics import median
+from unittest.mock import patch
 
 import numpy as np
 
@@ -16,6 +18,7 @@ from callbench.analysis.drift.scored import Cells
 from callbench.analysis.drift.verdicts import Metrics, other_calls, same_calls
 from callbench.config.drift import Drift as Limits
 from callbench.records import Call
+from callbench.stats import changes, comparisons, intervals
 from callbench.stats.changes import Counts
 from callbench.stats.intervals import ALPHA, Design
 from callbench.stats.resampling import Floats
@@ -75,6 +78,15 @@ def hear(
     return Heard(sample.calls, list(map(metrics, sample.errors)))
 
 
+def tested(test: Callable[..., Part], *args: object) -> Part:
+    """`test`, but quicker. Resampling only widens an interval, so it can wait for a finding."""
+    with ExitStack() as without_resampling:
+        for module in (changes, comparisons, intervals):
+            without_resampling.enter_context(patch.object(module, "MOST_RESAMPLED_CLUSTERS", 0))
+        part = test(*args)
+    return test(*args) if part.verdict in ("worse", "better") else part
+
+
 def quiet_quarter(
     old: Traffic, new: Traffic, sizes: tuple[int, int], random: np.random.Generator
 ) -> list[Part]:
@@ -84,8 +96,8 @@ def quiet_quarter(
     cells, alpha = Cells.of(holdout.calls, fresh.calls).numbers, ALPHA / (2 * ENGINES)
     parts = []
     for then, now, heard in zip(holdout.runs[::2], holdout.runs[1::2], fresh.runs, strict=True):
-        parts.append(same_calls(then, now, alpha, NO_LIMITS))
-        parts.append(other_calls(now, heard, cells, alpha, NO_LIMITS))
+        parts.append(tested(same_calls, then, now, alpha, NO_LIMITS))
+        parts.append(tested(other_calls, now, heard, cells, alpha, NO_LIMITS))
     return parts
 
 
@@ -119,7 +131,7 @@ def power(parts: Sequence[Part]) -> float:
 
 
 def quiet_table(runs: int) -> Table:
-    sizes = [(10, 10), (40, 20), (100, 100)]
+    sizes = [(10, 10), (40, 24), (100, 100)]
     yield "Traffic", *(f"{old} + {new}" for old, new in sizes)
     for name, (old, new) in QUIET.items():
         found = (false_findings(old, new, each, runs) for each in sizes)
@@ -127,7 +139,7 @@ def quiet_table(runs: int) -> Table:
 
 
 def power_table(runs: int) -> Table:
-    sizes = (20, 40, 80, 200, 400)
+    sizes = (20, 80, 200)
     yield "Calls a side", *sizes
     for same, kind in ((True, "Same calls"), (False, "Other calls")):
         for tests, use in ((1, "a gate on one engine"), (2 * ENGINES, "a quarter of three")):

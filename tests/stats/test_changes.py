@@ -42,6 +42,11 @@ def test_no_failure_on_either_side_still_leaves_an_interval():
         assert shift.low < -0.02 and shift.high > 0.02
 
 
+def test_a_share_cannot_move_by_more_than_the_whole():
+    shift = unpaired(counts([0] * 8, 1), counts([1] * 8, 1), 0.05)
+    assert shift.significant and shift.high == 1
+
+
 def test_under_five_callers_there_is_no_interval():
     few, many = counts([10] * 20, callers=4), counts([50] * 20)
     assert paired(few, many.tops, 0.05) == unpaired(few, many, 0.05) == (0.4, None, None, None)
@@ -56,7 +61,7 @@ def test_a_rise_within_every_cell_is_found_under_a_mix_that_lowers_the_total():
 
 
 def test_quiet_quarters_rarely_alarm_even_as_the_mix_changes():
-    alarms, _ = simulated.false_findings(REPEATING, simulated.HARDER_MIX, (20, 20), runs=40)
+    alarms, _ = simulated.false_findings(REPEATING, simulated.HARDER_MIX, (20, 20), runs=100)
     assert alarms <= 0.05
 
 

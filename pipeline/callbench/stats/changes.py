@@ -145,7 +145,10 @@ def unpaired(
         # Calls with more errors also differ more from each other.
         grown = variances[0] + variances[1] * (1 + min(detectable / rate, 1)) ** 2
         detectable *= math.sqrt(grown) / error
-    return Shift(difference, difference - below, difference + above, detectable)
+    is_share = counted and all((side.tops <= side.bottoms).all() for side in sides)
+    most = 1 if is_share else math.inf
+    low, high = max(difference - below, -most), min(difference + above, most)
+    return Shift(difference, low, high, detectable)
 
 
 def standard_mix(bottoms: Floats) -> Floats:

@@ -27,7 +27,7 @@ def test_the_column_whose_mix_moved_is_allowed_for_before_the_calls_run_out():
 
 def test_a_column_that_matches_no_calls_is_no_stratum():
     names, caveat = chosen(log(month="ab" * 12), log(month="cd" * 12))
-    assert names == [] and "no strata in common" in caveat
+    assert names == [] and "not grouped into strata" in caveat
 
 
 def test_a_column_on_one_side_only_is_named():

@@ -47,7 +47,7 @@ def common_strata(old: Described, new: Described) -> tuple[list[Columns], str | 
     if lone := sorted(sides[0].keys() ^ sides[1].keys()):
         caveat = f"Only one side groups its calls by {listing(lone)}, so a change in that mix"
     elif not chosen:
-        caveat = "The calls have no strata in common, so a change in their mix"
+        caveat = "The calls are not grouped into strata, so a change in their mix"
     columns: list[Columns] = [{name: side[name] for name in chosen} for side in sides]
     return columns, caveat and f"{caveat} would count as drift. {_REMEDY}"
 
