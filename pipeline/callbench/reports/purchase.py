@@ -50,25 +50,23 @@ def requirements_met(b: Bakeoff, name: str) -> str:
 
 
 def standing(b: Bakeoff, shortlist: Sequence[str]) -> Iterator[str]:
-    """How the engines named as the answer, and any that rank above them, meet the requirements."""
+    """How the engines named as the answer, and any that ranks above them, meet the requirements."""
     results, best, name = b.purchase.results, b.purchase.best_passing, shortlist[0]
     if not results:
         return
-    ranking = b.verdict.ranking
-    if above := ranking[: ranking.index(name)]:
-        yield f"{above[0]} ranks first, but fails {limits_with(b, above[0], 'fails')}."
-    passing = [each for each in shortlist if results[each] == "passes"]
-    if len(passing) == len(shortlist):
-        yield f"{'Each' if passing[1:] else name} meets your requirements."
-        return
-    if not shortlist[1:]:
-        yield requirements_met(b, name)
-    elif not best:
-        yield "No engine is yet shown to meet all your requirements."
-    if best:
-        alone = list(results.values()).count("passes") == 1
-        subject = f"Only {best} is" if alone else f"{best} is the best that is"
-        yield f"{subject} shown to meet all your requirements."
+    if all(results[each] == "passes" for each in shortlist):
+        yield f"{'Each' if shortlist[1:] else 'It'} meets your requirements."
+    else:
+        if not shortlist[1:]:
+            yield requirements_met(b, name)
+        elif not best:
+            yield "No engine is yet shown to meet all your requirements."
+        if best:
+            alone = list(results.values()).count("passes") == 1
+            subject = f"Only {best} is" if alone else f"{best} is the best that is"
+            yield f"{subject} shown to meet all your requirements."
+    if (first := b.verdict.ranking[0]) != name:
+        yield f"{first} ranks first, but fails {limits_with(b, first, 'fails')}."
 
 
 def separators(b: Bakeoff, tied: Sequence[str]) -> list[str]:

@@ -86,10 +86,10 @@ def _failures(bakeoff: Bakeoff, verdict: Verdict) -> Iterator[Risk]:
             f"{worst} gave no transcript for {failing[worst].failed:,} of "
             f"{counted(bakeoff.sample.calls, 'call')}."
         )
+        if others := [f"{n} for {e.failed:,}" for n, e in failing.items() if n != worst]:
+            text += f" Nor did {joined(others)}."
         if high := failing[worst].failure_rate.high:
-            text += f" In service it could fail on up to {percent(high)}."
-        if others := [f"{n} on {e.failed:,}" for n, e in failing.items() if n != worst]:
-            text += f" Also failing: {joined(others)}."
+            text += f" In service {worst} could fail on up to {percent(high)}."
         yield Risk("Calls with no transcript", text)
     for other in verdict.ranking:
         rival = bakeoff.engines[other]
