@@ -8,6 +8,7 @@ from callbench.analysis.disclosure import shown_settings
 from callbench.analysis.log_columns import shown_labels
 from callbench.analysis.personal import scrubbed
 from callbench.analysis.study import Needs
+from callbench.annotate.desk import CORRECTIONS, SET_ASIDE
 from callbench.records import Call, Cell, Change
 from callbench.reports.bakeoff import write_report
 from tests.analysis.studies import bakeoff_of, contest
@@ -131,6 +132,11 @@ def test_a_user_can_vouch_for_names_and_never_for_numbers():
 )
 def test_free_text_keeps_only_everyday_words(text, shown):
     assert scrubbed(text) == shown
+
+
+def test_the_reasons_that_callbench_offers_are_shown_whole():
+    reasons = [*SET_ASIDE.values(), *CORRECTIONS.values(), "erasure request"]
+    assert list(map(scrubbed, reasons)) == reasons
 
 
 def test_settings_hold_no_contacts():

@@ -29,7 +29,7 @@ _TRADE_WORDS = word_set("""
     noise outdated privacy recording recordings sample silence silent spelling stale style
     subscribe subtitles transcriber transcribers transcript transcripts typo typos video withdrawn
     withdrew can't don't won't let's arabic chinese english french german hindi spanish welsh
-    ah ha hmm mm uh um
+    ah departed ha hmm mm uh um
 """)
 _ORDINARY = (
     (COMMON_WORDS | FUNCTION_WORDS | NEGATIONS | YES_ANSWERS | _TRADE_WORDS)
@@ -94,6 +94,9 @@ def scrubbed(text: str, allowed: Collection[str] = ()) -> str:
         hidden.append(lower not in allowed and (cued or named or not known))
         opens = piece.endswith((".", "!", "?")) and lower not in TITLES
         cued = not opens and (cued or lower in _CUES)
+    # As in "Two calls were the same", where it counts something and begins no longer number.
+    if words[1:] and words[0].lower() in ("one", "two"):
+        hidden[0] = hidden[1]
     for at, word in enumerate(map(str.lower, words)):
         if word in _ADDRESS_WORDS:
             first = max(at - _ADDRESS_REACH, 0)
