@@ -11,7 +11,7 @@ import pyarrow as pa
 from callbench.analysis.tables import ERROR_KINDS, SCHEMAS, joined, rows_of, stack_table, table_of
 from callbench.arrays import whole
 from callbench.errors import InputError
-from callbench.formats.transcripts import parse_transcript, read_source
+from callbench.formats.transcripts import as_reference, parse_transcript, read_source
 from callbench.machine import uncollected
 from callbench.records import Transcript
 from callbench.scoring.alignment import Alignment, align, plain_errors, prepare
@@ -74,13 +74,7 @@ def _aligned(batch: Batch, rules: Rules) -> Iterator[_Aligned]:
     sources = chain.from_iterable(_groups(map(_source, files), _characters, AHEAD_CHARACTERS))
     for call_id, file, source in zip(batch.call_ids, batch.references, sources, strict=False):
         text, suffix, _ = source or (*read_source(file), file)  # which says that it is missing
-        transcript = parse_transcript(text, suffix, file)
-        if transcript.failure:
-            raise InputError(
-                f"{file} records an engine's failure, so it is no reference. "
-                "Replace it with a transcript of the call."
-            )
-        reference = prepare(transcript, rules)
+        reference = prepare(as_reference(parse_transcript(text, suffix, file), file), rules)
         digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
         for engine in batch.hypotheses:
             alignment = align(reference, prepare(_hypothesis(next(sources)), rules))

@@ -10,8 +10,7 @@ import numpy as np
 from callbench.analysis.confidence_findings import Figure
 from callbench.analysis.findings import Rate
 from callbench.analysis.tallies import rates
-from callbench.errors import InputError
-from callbench.formats.transcripts import read_transcript
+from callbench.formats.transcripts import as_reference, read_transcript
 from callbench.machine import uncollected
 from callbench.records import Call, Transcript
 from callbench.scoring.alignment import align, prepare
@@ -42,12 +41,7 @@ def mark_calls(
     rules = replace(rules, normaliser="fair")
     found = {name: Heard() for name in hypotheses}
     for call_id, path in references.items():
-        if (said := read_transcript(path)).failure:
-            raise InputError(
-                f"{path} records an engine's failure, so it is no reference. "
-                "Replace it with a transcript of the call."
-            )
-        reference = prepare(said, rules)
+        reference = prepare(as_reference(read_transcript(path), path), rules)
         key = answer_key(reference)
         for name, files in hypotheses.items():
             written = read_transcript(files[call_id]) if call_id in files else None

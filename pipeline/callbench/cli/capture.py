@@ -115,7 +115,7 @@ def run(
     from callbench.analysis.capture import Trial, case_table, judge_capture
     from callbench.analysis.capture_baseline import read_baseline, regressions, save_baseline
     from callbench.analysis.capture_rates import Marker
-    from callbench.cli.confidence import _costs
+    from callbench.cli.confidence import parse_costs
     from callbench.cli.transcribe import engine_entry
     from callbench.config.capture import EXAMPLE_COSTS
     from callbench.config.settings import DEFAULT_BUDGET_USD
@@ -123,7 +123,7 @@ def run(
     from callbench.reports.capture_run import result_json, result_text, write_result
     from callbench.store.transcripts import Store
 
-    costs = _costs(wrong_cost, repeat_cost, human_cost, None, None)
+    costs = parse_costs(wrong_cost, repeat_cost, human_cost, None, None)
     every = [*sources, *filter(None, [tune])]
     sets = [read_set(one, Hashes(), formats or (), checksum, valid_ids) for one in every]
     check_apart(sets)

@@ -6,7 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from callbench.cli.score import Equivalents, Locale, Names, Normaliser, engine_folders, rules_of
+from callbench.cli.score import (
+    Equivalents,
+    Hypotheses,
+    Locale,
+    MoreHypotheses,
+    Names,
+    Normaliser,
+    Out,
+    References,
+    check_out,
+    engine_folders,
+    rules_of,
+)
 from callbench.console import say
 from callbench.errors import InputError
 
@@ -25,17 +37,10 @@ _COST_OPTIONS = {
 
 
 def confidence(
-    ref: Annotated[
-        Path, typer.Option(metavar="DIR", help="References, each named <call_id>.<format>.")
-    ],
-    hyp: Annotated[
-        list[str],
-        typer.Option(
-            metavar="NAME=DIR", help="An engine and its transcripts. Repeat it, or list several."
-        ),
-    ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the report.")],
-    more: Annotated[list[str] | None, typer.Argument(metavar="[NAME=DIR]...", hidden=True)] = None,
+    ref: References,
+    hyp: Hypotheses,
+    out: Out,
+    more: MoreHypotheses = None,
     calls: Annotated[
         Path | None, typer.Option(metavar="CSV", help="A call log, for callers and the audio mix.")
     ] = None,
@@ -66,15 +71,12 @@ def confidence(
 ) -> None:
     """Judge engines' confidence against their errors, and fit thresholds to your costs."""
     engines = engine_folders([*hyp, *(more or ())])
-    costs = _costs(wrong_cost, repeat_cost, human_cost, repeat_fixes, repeat_misses)
+    costs = parse_costs(wrong_cost, repeat_cost, human_cost, repeat_fixes, repeat_misses)
     if not 0 < holdout <= 1:
         raise InputError(
             f"--holdout is {holdout:g}. Give a share above 0 and up to 1, such as 0.5."
         )
-    if out.exists() and not out.is_dir():
-        raise InputError(f"--out {out} is a file. Give a folder.")
-    if out.resolve() in {folder.resolve() for folder in (ref, *engines.values())}:
-        raise InputError(f"--out {out} holds transcripts. Give the report a folder of its own.")
+    check_out(out, ref, *engines.values())
 
     from callbench.analysis.confidence import judge_confidence, split_by_caller
     from callbench.analysis.confidence_sources import with_confidence
@@ -94,7 +96,7 @@ def confidence(
     print(f"\nReport: {out / 'confidence.html'}")
 
 
-def _costs(*values: float | None) -> "Costs | None":
+def parse_costs(*values: float | None) -> "Costs | None":
     given = {key: v for key, v in zip(_COST_OPTIONS, values, strict=True) if v is not None}
     if not given:
         return None

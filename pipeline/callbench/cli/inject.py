@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from callbench.cli.score import Equivalents, Locale, Names, Normaliser, engine_folders, rules_of
+from callbench.cli.score import (
+    Equivalents,
+    Locale,
+    MoreHypotheses,
+    Names,
+    Normaliser,
+    check_out,
+    engine_folders,
+    rules_of,
+)
 from callbench.console import say
 from callbench.errors import InputError
 
@@ -32,7 +41,7 @@ def inject(
     hyp: Annotated[
         list[str] | None, _option("NAME=DIR", "An engine and its transcripts. Repeatable.")
     ] = None,
-    more: Annotated[list[str] | None, typer.Argument(metavar="[NAME=DIR]...", hidden=True)] = None,
+    more: MoreHypotheses = None,
     agent: Annotated[
         str | None, _option("PLACE", "module:function, file.py:function, or 'example'.")
     ] = None,
@@ -83,10 +92,8 @@ def inject(
         raise InputError("--example brings its own calls. Leave out --ref, --hyp and --outcomes.")
     if not example and not (ref and engines):
         raise InputError("Give --ref DIR and --hyp NAME=DIR, or try `callbench inject --example`.")
-    if out and out.exists() and not out.is_dir():
-        raise InputError(f"--out {out} is a file. Give a folder.")
-    if out and ref and out.resolve() in {folder.resolve() for folder in (ref, *engines.values())}:
-        raise InputError(f"--out {out} holds transcripts. Give the page a folder of its own.")
+    if out:
+        check_out(out, *filter(None, [ref]), *engines.values())
     if resume and not out:
         raise InputError("--resume reads the replies under --out. Give the earlier run's --out.")
 

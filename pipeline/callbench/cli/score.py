@@ -24,6 +24,17 @@ class Normaliser(StrEnum):
     plain = "plain"
 
 
+References = Annotated[
+    Path, typer.Option(metavar="DIR", help="References, each named <call_id>.<format>.")
+]
+Hypotheses = Annotated[
+    list[str],
+    typer.Option(
+        metavar="NAME=DIR", help="An engine and its transcripts. Repeat it, or list several."
+    ),
+]
+MoreHypotheses = Annotated[list[str] | None, typer.Argument(metavar="[NAME=DIR]...", hidden=True)]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the report.")]
 NormaliserOption = Annotated[
     Normaliser,
     typer.Option(
@@ -43,17 +54,10 @@ Locale = Annotated[
 
 
 def score(
-    ref: Annotated[
-        Path, typer.Option(metavar="DIR", help="References, each named <call_id>.<format>.")
-    ],
-    hyp: Annotated[
-        list[str],
-        typer.Option(
-            metavar="NAME=DIR", help="An engine and its transcripts. Repeat it, or list several."
-        ),
-    ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the report.")],
-    more: Annotated[list[str] | None, typer.Argument(metavar="[NAME=DIR]...", hidden=True)] = None,
+    ref: References,
+    hyp: Hypotheses,
+    out: Out,
+    more: MoreHypotheses = None,
     calls: Annotated[
         Path | None,
         typer.Option(metavar="CSV", help="A call log, for callers, breakdowns and audio."),
@@ -98,10 +102,7 @@ def score(
         )
     if strata and not calls:
         raise InputError("--strata names columns of the call log. Give the log with --calls.")
-    if out.exists() and not out.is_dir():
-        raise InputError(f"--out {out} is a file. Give a folder.")
-    if out.resolve() in {folder.resolve() for folder in (ref, *engines.values())}:
-        raise InputError(f"--out {out} holds transcripts. Give the report a folder of its own.")
+    check_out(out, ref, *engines.values())
     wanted = needs.read_needs(
         engines,
         calls_per_year=calls_per_year,
@@ -171,6 +172,13 @@ def rules_of(
         read_entries(names) if names else (),
         read_entries(keywords) if keywords else (),
     )
+
+
+def check_out(out: Path, *transcripts: Path) -> None:
+    if out.exists() and not out.is_dir():
+        raise InputError(f"--out {out} is a file. Give a folder.")
+    if out.resolve() in map(Path.resolve, transcripts):
+        raise InputError(f"--out {out} holds transcripts. Give the report a folder of its own.")
 
 
 def engine_folders(given: list[str]) -> dict[str, Path]:

@@ -24,6 +24,7 @@ from callbench.records import Transcript
 __all__ = [
     "SUFFIXES",
     "Match",
+    "as_reference",
     "find_transcripts",
     "find_unreadable",
     "match_ids",
@@ -53,6 +54,15 @@ _SIGNATURES = re.compile(
 def read_transcript(path: Path | str) -> Transcript:
     """A transcript file, in the format that its suffix names."""
     return parse_transcript(*read_source(path), str(path))
+
+
+def as_reference(transcript: Transcript, source: Path | str) -> Transcript:
+    if transcript.failure:
+        raise InputError(
+            f"{source} records an engine's failure, so it is no reference. "
+            "Replace it with a transcript of the call."
+        )
+    return transcript
 
 
 def read_source(path: Path | str) -> tuple[str, str]:

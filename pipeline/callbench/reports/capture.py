@@ -10,7 +10,7 @@ from callbench.analysis.findings import Rate
 from callbench.config.capture import Policy, Spelling
 from callbench.errors import counted
 from callbench.reports.charts import inline_svg, looks, new_figure
-from callbench.reports.confidence import _compact
+from callbench.reports.confidence import compact
 from callbench.reports.figures import joined, percent, ticks
 
 # Each one's name, and what it does.
@@ -109,4 +109,4 @@ def tradeoff_svg(found: CaptureFindings, policy: Policy) -> Markup:
         axes.set_yticks((0, 0.25, 0.5, 0.75, 1), ("0%", "25%", "50%", "75%", "100%"))
         axes.tick_params(bottom=False, left=False, pad=2)
         axes.grid(axis="y", color="#d8dde3", linewidth=0.6)
-        return _compact(inline_svg(figure))
+        return compact(inline_svg(figure))

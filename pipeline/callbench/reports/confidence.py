@@ -173,7 +173,7 @@ def utterance_svg(found: UtteranceFindings) -> Markup:
         start = max(edge for edge in (0, 0.5, 0.8) if edge <= max(lowest - 0.05, 0))
         top = min(edge for edge in (0.2, 0.5, 1) if edge >= max(heights, default=1))
         _frame(axes, "Characters wrong", start, top)
-        return _compact(inline_svg(figure))
+        return compact(inline_svg(figure))
 
 
 def calibration_svg(found: LevelFindings) -> Markup:
@@ -183,7 +183,7 @@ def calibration_svg(found: LevelFindings) -> Markup:
         _draw(axes, found.raw.curve if found.raw else (), _FIRST)
         _draw(axes, found.refit.calibration.curve if found.refit else (), _SECOND)
         _frame(axes, "Share right", 0, 1)
-        return _compact(inline_svg(figure))
+        return compact(inline_svg(figure))
 
 
 def _draw(axes: "Axes", curve: Sequence[Point], look: tuple[str, str, str]) -> None:
@@ -210,7 +210,7 @@ def _frame(axes: "Axes", label: str, start: float, top: float) -> None:
     axes.tick_params(bottom=False, left=False, pad=2)
 
 
-def _compact(svg: Markup) -> Markup:
+def compact(svg: Markup) -> Markup:
     """Eight engines make 24 charts, so spare digits, spaces and names of groups are dropped."""
     text = re.sub(r"(\.\d\d)\d+", r"\1", re.sub(r'<g id="[^"]*"', "<g", svg))
     return Markup(re.sub(r"\s+", " ", text).replace("> <", "><"))
