@@ -20,7 +20,7 @@ _OWN_ONLY = {"format", "checksum", "valid_ids", "tune_clips"}
 
 
 class CaptureSet(Section):
-    # Synthetic cases: 100 for each seed. The default policy was developed on seeds 1 and 2.
+    # Synthetic cases: 100 for each seed. The default policy was developed on seeds 1 to 3.
     seeds: Annotated[tuple[Annotated[int, Field(ge=0)], ...], _ONE_OR_MORE] = Field(
         (101,), min_length=1, max_length=20
     )

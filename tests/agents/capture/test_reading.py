@@ -35,6 +35,8 @@ def test_a_perfect_transcript_is_always_read_right(spelling):
     [
         ("SX1185", "SX1185"),
         ("sx-1185.", "SX1185"),
+        ("G AS IN GOLF X RAY ONE ONE EIGHT FIVE", "GX1185"),
+        ("KILO, LIMA, 1185", "KL1185"),
         ("Yes, my reference is S for sugar, X for xylophone, double one, eighty five.", "SX1185"),
         ("B as in boy, D as in dog, eleven eighty-five, and I have 2 questions.", "BD1185"),
         ("Fox trot, and as in November, 8-0-09.", "FN8009"),
@@ -71,6 +73,14 @@ def test_the_format_that_explains_the_most_is_chosen():
     assert [value_of(text, formats) for text in ("1185", "X-ray 1185", CLEAR)] == [
         *("1185", "X1185", "SX1185")
     ]
+
+
+def test_a_word_before_the_id_is_no_further_letter():
+    assert value_of("My order number is 4747, thanks.", ("9999", "A9999")) == "4747"
+    assert value_of("My order number is 4747, thanks.", ("A9999",)) is None
+    assert value_of("Let me look at the letter here, X 4747", ("A9999",)) == "X4747"
+    assert value_of("Gravel, Novemba 6999", ("9999", "AA9999")) != "6999"
+    assert value_of("ZCBEG 79.", ("AAAA99", "AAAAA99")) == "ZCBEG79"
 
 
 @given(st.text(max_size=40), st.sampled_from(["A", "9*9", "AA9999"]))

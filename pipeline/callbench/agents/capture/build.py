@@ -34,7 +34,7 @@ GAIN = 0.8
 
 
 def build(out: Path, seed: int, spelling: Spelling) -> None:
-    table, takes = io.StringIO(), {}
+    table, takes = io.StringIO(), dict[Path, Take]()
     writer = csv.writer(table, lineterminator="\n")
     writer.writerow(["id", "bucket", "audio", "repeat", "voice", "text"])
     for number, (value, bucket, own) in enumerate(recipes(seed, spelling), 1):

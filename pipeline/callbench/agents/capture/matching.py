@@ -25,7 +25,8 @@ from callbench.agents.capture.sounds import (
     sounds_of,
 )
 from callbench.text.numbers import REPEATS, ZEROS, read_digit_group
-from callbench.text.slots.pieces import is_letters
+from callbench.text.slots.pieces import CODE_WORDS as WRITTEN_CODE_WORDS
+from callbench.text.slots.pieces import MAX_WORD_LETTERS, is_letters
 
 Points = NDArray[np.float32]
 
@@ -111,7 +112,7 @@ def _tokens(words: Sequence[str]) -> Iterator[_Token]:
             meant = _MEANINGS[token]
             said = LETTER_SOUNDS.get(meant[-1]) or sounds_of(token)
             yield _Token(said, dict.fromkeys(meant, HOMOPHONE))
-        elif len(token) == 1 or (part.isupper() and is_letters(token, word)):
+        elif len(token) == 1 or _is_run_of_letters(part, word):
             yield from map(_letter, part.upper())
         else:
             yield _Token(sounds_of(token), {})
@@ -121,6 +122,13 @@ def _tokens(words: Sequence[str]) -> Iterator[_Token]:
 def _is_word(part: str, word: str) -> bool:
     """Whether an "a" or an "I" may well be no letter."""
     return part != "A" and word == part
+
+
+def _is_run_of_letters(part: str, word: str) -> bool:
+    """The slot extractor doubts long runs of capitals, but here an ID is expected."""
+    token = part.lower()
+    long_run = part.isupper() and len(part) > MAX_WORD_LETTERS
+    return token not in WRITTEN_CODE_WORDS and (long_run or is_letters(token, word))
 
 
 def _letter(letter: str) -> _Token:
@@ -140,8 +148,8 @@ def _patterns() -> list[tuple[NDArray[np.intp], Points]]:
         said |= {(CHARACTERS.index(letter), way) for way in ways}
     table, found = likeness(), []
     for length in sorted({len(way) for _, way in said}):
-        letters, ways = zip(*(one for one in sorted(said) if len(one[1]) == length), strict=True)
-        found.append((np.array(letters), table[[list(map(SOUNDS.index, way)) for way in ways]]))
+        letters, alike = zip(*(one for one in sorted(said) if len(one[1]) == length), strict=True)
+        found.append((np.array(letters), table[[list(map(SOUNDS.index, way)) for way in alike]]))
     return found
 
 

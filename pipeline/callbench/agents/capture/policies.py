@@ -13,9 +13,9 @@ from callbench.config.capture import Policy
 DEFAULT_POLICY: Policy = "pooled"
 # All set by trial with Whisper base and tiny on seeds 1 to 3.
 THRESHOLD = 0.5  # of the engine's confidence
-# The least lead, in points: to count as a reading at all, for the pooled policy to commit after
-# both attempts, and for it to commit without asking again, which takes more than bare letters.
-READABLE, ENOUGH, SURE = 2.0, 2.5, 6.5
+# The least lead, in points: to count as a reading at all, and for the pooled policy to commit
+# without asking again, which bare letters do not reach.
+READABLE, SURE = 2.0, 6.5
 
 
 class Decision(NamedTuple):
@@ -90,7 +90,7 @@ def _pooled(heard: Attempts, threshold: float) -> Decision:
         return Decision(heard.first.guess.value, False)
     backed = all((a and b) or (a and first) or (b and second) for a, b in heard.backing)
     value, _, lead = heard.together
-    return Decision(value if backed and lead >= ENOUGH else None, True)
+    return Decision(value if backed and lead >= READABLE else None, True)
 
 
 POLICIES: Mapping[Policy, Rule] = {
