@@ -41,5 +41,8 @@ budget_usd: 10
 # To measure how each engine captures spoken IDs, on 400 short clips (needs the `voices` extra):
 # capture: {ids: {}}
 
+# To see what an engine's errors make an agent do, here the packaged example:
+# inject: {booking: {agent: example}}
+
 # flows/quarterly.py checks each quarter for drift.
 # quarterly: {time_zone: America/Chicago, block: slack-webhook/speech-team}

@@ -1,11 +1,16 @@
-"""The manual's Python examples run, its settings load and its links lead somewhere."""
+"""The manual's examples run, its settings load and its links lead somewhere."""
 
+import json
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
-from callbench.config.settings import load_settings
+from callbench.cli import app
+from callbench.config.settings import Settings, load_settings
+from tests.workspaces import HEARD, SAID, calls, run_in, write_noise
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -31,6 +36,63 @@ def test_example_settings_load(text, tmp_path):
         text += "engines: {base: {kind: whisper, model: base}}\n"
     (tmp_path / "params.yaml").write_text(text, "utf-8")
     assert load_settings(tmp_path / "params.yaml").engines
+
+
+def test_every_setting_is_listed():
+    page = (ROOT / "docs/settings.md").read_text("utf-8")
+    assert [key for key in Settings.model_fields if f"| `{key}` |" not in page] == []
+
+
+def test_commands_and_their_options_exist_and_every_command_is_shown():
+    root, shown, unknown = get_command(app), set(), []
+    for page in PAGES:
+        text = page.read_text("utf-8").replace("\\\n", "")
+        for found in re.finditer(r"`callbench ([^`]+)`|^(?:    )?callbench ([^#\n]+)", text, re.M):
+            words, command = (found[1] or found[2]).split(), root
+            if found[2] and not found[0].startswith(" ") and words[0] not in root.commands:
+                continue  # a sentence that starts a line
+            shown.add(words[0])
+            while words and words[0] in getattr(command, "commands", {}):
+                command = command.commands[words.pop(0)]
+            known = {"--help", *(o for p in command.params for o in (*p.opts, *p.secondary_opts))}
+            wrong = set(re.findall(r"(?<![\w-])--[a-z-]+", " ".join(words))) - known
+            if command is root and words[0] not in known:
+                wrong.add(words[0])
+            if wrong and not command.context_settings:
+                unknown.append(f"{page.name}: {found[0]}")
+    assert unknown == []
+    assert {name for name, each in root.commands.items() if not each.hidden} <= shown
+
+
+def test_the_first_bake_off_works_as_written(tmp_path, whisper_tiny):
+    rows = calls(8, direction=lambda i: "in" if i % 2 else "out")
+    exports, here = tmp_path / "exports", tmp_path
+    (exports / "transcripts").mkdir(parents=True)
+    lines = [rows[0], *(row.values() for row in rows)]
+    (exports / "calls.csv").write_text("\n".join(map(",".join, lines)))
+    for row in rows:
+        write_noise(exports / row["audio"], row["audio"])
+        (exports / "transcripts" / f"{row['call_id']}.txt").write_text(HEARD["good"])
+
+    page = (ROOT / "docs/first-bakeoff.md").read_text("utf-8")
+    for language, text in re.findall(r"```(\w+)\n(.*?)```", page, re.S):
+        if language == "yaml":
+            quick = text.replace("openai/whisper-base", whisper_tiny) + "probes: false\n"
+            (here / "params.yaml").write_text(quick)
+            continue
+        for words in map(shlex.split, text.splitlines()):
+            if words[0] == "cd":
+                here = here / words[1]
+            elif words == ["callbench", "annotate"]:  # a person's part
+                for row in rows:
+                    (here / "data/references" / f"{row['call_id']}.txt").write_text(SAID)
+            else:
+                done = run_in(here, *words)
+                assert done.returncode == 0, done.stdout
+    engines = json.loads((here / "reports/bakeoff.json").read_text())["engines"]
+    assert list(engines) == ["incumbent", "base"]
+    assert engines["incumbent"]["wer"] == pytest.approx(0.1)
+    assert any((tmp_path / "backup").iterdir())
 
 
 def test_links_lead_to_a_file_and_a_heading():
