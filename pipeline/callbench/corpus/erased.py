@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -40,8 +41,11 @@ class Erased:
         return bool(self.marks) and call_key(call_id) in self.marks
 
     def has_recording(self, audio_sha256: str) -> bool:
-        key = erasure_key(audio_sha256)
-        return any(key in mark.recordings for mark in self.marks.values())
+        return erasure_key(audio_sha256) in self._recordings
+
+    @cached_property
+    def _recordings(self) -> set[str]:
+        return {key for mark in self.marks.values() for key in mark.recordings}
 
 
 def _folders(workspace: Workspace) -> tuple[Path, Path, Path]:

@@ -23,7 +23,7 @@ def find_holdout(workspace: Workspace) -> Manifest | None:
     """The manifest, with lost files restored. None only where no sample was ever drawn."""
     archive.restore(workspace)
     manifest = load_manifest(workspace.holdout)
-    if manifest is None and _was_drawn(workspace):
+    if manifest is None and was_drawn(workspace):
         raise InputError(
             f"This workspace has drawn a holdout, but its manifest is missing from "
             f"{workspace.holdout} and from the archive. Run `dvc pull`, or `dvc checkout archive`. "
@@ -32,7 +32,7 @@ def find_holdout(workspace: Workspace) -> Manifest | None:
     return manifest
 
 
-def _was_drawn(workspace: Workspace) -> bool:
+def was_drawn(workspace: Workspace) -> bool:
     lock = workspace.folder / "dvc.lock"
     in_lock = lock.exists() and b"\n  sample:" in lock.read_bytes()
     return in_lock or (workspace.holdout / "ledger").exists()

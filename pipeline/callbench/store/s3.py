@@ -28,7 +28,7 @@ class Bucket:
     address: str
 
     def names(self, start: str) -> set[str]:
-        place = self._place(start)
+        place = self.place(start)
         with self._reaching():
             listing = s3_client().get_paginator("list_objects_v2")
             pages = listing.paginate(Bucket=place["Bucket"], Prefix=place["Key"])
@@ -38,21 +38,21 @@ class Bucket:
     def read(self, name: str) -> tuple[bytes, str] | None:
         """An object and its ETag."""
         with self._reaching("NoSuchKey"):
-            found = s3_client().get_object(**self._place(name))
+            found = s3_client().get_object(**self.place(name))
             return found["Body"].read(), found["ETag"]
         return None
 
     def write(self, name: str, data: bytes, **condition: str) -> str | None:
         """Gives the new ETag, or None if `IfMatch` or `IfNoneMatch` did not hold."""
         with self._reaching(*_BEATEN):
-            return str(s3_client().put_object(**self._place(name), Body=data, **condition)["ETag"])
+            return str(s3_client().put_object(**self.place(name), Body=data, **condition)["ETag"])
         return None
 
     def delete(self, name: str) -> None:
         with self._reaching():
-            s3_client().delete_object(**self._place(name))
+            s3_client().delete_object(**self.place(name))
 
-    def _place(self, name: str) -> dict[str, str]:
+    def place(self, name: str) -> dict[str, str]:
         bucket, _, prefix = self.address[len("s3://") :].partition("/")
         return {"Bucket": bucket, "Key": f"{prefix.strip('/')}/{name}".lstrip("/")}
 

@@ -1,0 +1,1 @@
+"""Erasing calls from everywhere that callbench put them."""

@@ -1,0 +1,114 @@
+"""Finding everything that an erasure must do. Nothing here writes."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from callbench.config.workspace import Workspace
+from callbench.corpus.erased import read_erased
+from callbench.corpus.holdout import was_drawn
+from callbench.erasure.buckets import StoreErasure, UnfinishedError, plan_store
+from callbench.erasure.folders import Step, plan_folders
+from callbench.erasure.history import own_runs, parse_runs
+from callbench.erasure.holdings import Holdings
+from callbench.erasure.originals import left_to_do
+from callbench.erasure.places import Place, open_remote
+from callbench.erasure.purge import Purge, plan_purge
+from callbench.erasure.subject import (
+    Subject,
+    logged,
+    make_subject,
+    manifests_here,
+    named_in,
+    require_known,
+)
+from callbench.errors import InputError
+from callbench.store.transcripts import open_store
+
+
+@dataclass(frozen=True)
+class Plan:
+    subject: Subject
+    steps: Sequence[Step]
+    store: StoreErasure | None
+    holdings: Holdings
+    purge: Purge
+    # False where dvc.lock names a later archive, which archiving this one would displace.
+    archive_is_current: bool
+    # Copies that only the user can erase, a sentence for each.
+    yours: Sequence[str]
+
+    @property
+    def faults(self) -> list[str]:
+        """What could not be reached or cleaned so far, and why."""
+        return self.holdings.faults
+
+
+def unfinished_path(workspace: Workspace) -> Path:
+    """Hashes that an erasure still needs once the files that gave them are gone."""
+    return workspace.root / "data" / ".erasing.json"
+
+
+@contextmanager
+def noting(faults: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except UnfinishedError as error:
+        faults.append(str(error))
+
+
+def make_plan(workspace: Workspace, repo: Any, asked: Sequence[str]) -> Plan:
+    """For the calls in `asked`, and any that have a mark and are still somewhere."""
+    erased, manifests, logs = read_erased(workspace), manifests_here(workspace), logged(workspace)
+    if not manifests and was_drawn(workspace):
+        raise InputError(
+            f"The holdout's manifest is missing from {workspace.holdout} and from the archive, so "
+            "the call's files cannot be told from the rest. Run `dvc pull`, and then this again."
+        )
+    known = named_in(manifests).union(*logs.values())
+    require_known(workspace, asked, known, named_in(manifests), erased)
+    path = unfinished_path(workspace)
+    earlier = json.loads(path.read_bytes()) if path.exists() else {}
+
+    holdings, unlisted = _survey(workspace, repo)
+    archives = holdings.archives({manifest.holdout_id for manifest in manifests})
+    manifests += holdings.manifests(archives.values())
+    known |= named_in(manifests)
+    ids = {*asked, *filter(erased.has_call, known)}
+    subject = make_subject(workspace, ids, manifests, known, erased)
+    purge = Purge(set(earlier.get("states", ())), set(earlier.get("objects", ())))
+    plan_purge(purge, holdings, subject, archives, manifests)
+
+    store = None
+    if bucket := open_store(workspace).bucket:
+        with noting(holdings.faults):
+            store = plan_store(bucket, subject)
+    yours = left_to_do(workspace, subject, logs, unlisted, shared=purge.shared)
+    steps = plan_folders(workspace, subject)
+    return Plan(subject, steps, store, holdings, purge, _pulled(workspace, holdings), yours)
+
+
+def _pulled(workspace: Workspace, holdings: Holdings) -> bool:
+    lock = workspace.root / "dvc.lock"
+    runs = parse_runs(lock.read_bytes()) if lock.exists() else []
+    trees = [holdings.trees.get(r.outs.get("archive", "")) for r in runs if r.stage == "archive"]
+    return bool(trees) and all(
+        tree and all((workspace.archive / name).exists() for name in tree) for tree in trees
+    )
+
+
+def _survey(workspace: Workspace, repo: Any) -> tuple[Holdings, list[str]]:
+    """With the names of the remotes that cannot be searched."""
+    holdings, unlisted = Holdings(own_runs(workspace)), []
+    with noting(holdings.faults):
+        holdings.include(Place("The DVC cache", repo.cache.local.fs, repo.cache.local_cache_dir))
+    for name in repo.config["remote"]:
+        with noting(holdings.faults):
+            if place := open_remote(repo, name):
+                holdings.include(place)
+            else:
+                unlisted.append(name)
+    return holdings, unlisted
