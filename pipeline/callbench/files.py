@@ -5,12 +5,14 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from io import FileIO
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from callbench.errors import InputError
 
@@ -52,6 +54,27 @@ def read_text(path: Path | str) -> str:
             "Check that it is the right file."
         )
     return decode(data)
+
+
+def check_names(paths: Iterable[str]) -> None:
+    """Refuses names that are not text, as an old Windows archive leaves them on Linux."""
+    for path in filterfalse(str.isascii, paths):
+        if (shown := path.encode(errors="replace").decode()) != path:
+            raise InputError(f"The name of {shown} is not in UTF-8. Rename it.")
+
+
+def find_file(folder: Path, written: str) -> Path:
+    """A path from a table, which may have been written on another system, taken from `folder`.
+
+    macOS stores "é" as two characters and others as one, and only macOS takes either for both.
+    """
+    given = Path(os.path.expanduser(written.replace("\\", "/")))  # noqa: PTH111 - Path's raises
+    if written.isascii():
+        return folder / given
+    for part in given.parts:
+        spellings = [folder / s for s in (part, normalize("NFC", part), normalize("NFD", part))]
+        folder = next(filter(os.path.exists, spellings), spellings[0])
+    return folder
 
 
 @contextmanager

@@ -33,8 +33,9 @@ def test_a_first_entry_that_resembles_a_heading_is_kept(tmp_path):
     assert read_entries(tmp_path / "list.txt") == ("terms", "refund")
 
 
-def test_a_heading_alone_is_an_empty_list(tmp_path):
-    (tmp_path / "list.csv").write_text("keyword\n")
+@pytest.mark.parametrize("text", ["keyword\n", "keyword,weight\n"])
+def test_a_heading_alone_is_an_empty_list(tmp_path, text):
+    (tmp_path / "list.csv").write_text(text)
     assert read_entries(tmp_path / "list.csv") == ()
 
 
@@ -68,6 +69,30 @@ def test_equivalents_take_any_usual_separator(tmp_path):
         ("Acme, Inc.", "Acme"),
         ("wifi", "why fi"),
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "written,spoken,Remarks\nAcme,Ack me,checked\nwifi,why fi,checked\n",
+        "Our terms;;\n\nID;Term;Variant\n1;Acme;Ack me\n2;wifi;why fi\n",
+    ],
+)
+def test_a_tables_titles_and_notes_are_not_spellings(tmp_path, text):
+    (tmp_path / "same.csv").write_text(text)
+    assert read_equivalents(tmp_path / "same.csv") == (("Acme", "Ack me"), ("wifi", "why fi"))
+
+
+def test_a_column_that_may_not_hold_spellings_is_refused(tmp_path):
+    (tmp_path / "same.csv").write_text("written,spoken,team\nAcme,Ack me,sales\n")
+    with pytest.raises(InputError, match="a column 'team'"):
+        read_equivalents(tmp_path / "same.csv")
+
+
+def test_prose_is_not_taken_for_an_entry(tmp_path):
+    (tmp_path / "list.txt").write_text("good morning " * 100)
+    with pytest.raises(InputError, match="limit of 1,000 characters"):
+        read_entries(tmp_path / "list.txt")
 
 
 def test_an_equivalent_with_no_partner_is_refused(tmp_path):

@@ -104,6 +104,31 @@ def test_a_wav_with_no_length_is_read_to_its_end(save, subtype, size):
     assert (audio.duration_s, audio.header_duration_s, pitches(audio)) == (2, None, [400])
 
 
+@pytest.mark.parametrize(
+    ("claimed", "header_s"), [(32_000, 2), (0, None), (8_000, 0.5), (64_000, 4)]
+)
+def test_an_rf64_is_read_to_its_end_whatever_length_it_claims(tmp_path, claimed, header_s):
+    path, samples = tmp_path / "call.wav", tones(2, 8000, 440)
+    soundfile.write(path, samples.T, 8000, format="RF64")
+    data = bytearray(path.read_bytes())
+    struct.pack_into("<QQ", data, data.index(b"ds64") + 16, claimed, claimed // 2)
+    path.write_bytes(data)
+    audio = read_audio(path)
+    assert np.allclose(audio.samples, samples, atol=1e-4)
+    assert audio.header_duration_s == (header_s and pytest.approx(header_s))
+
+
+def test_a_big_endian_wav_is_never_cut_short_or_read_as_noise(tmp_path):
+    path, samples = tmp_path / "call.wav", tones(2, 8000, 440)
+    soundfile.write(path, samples.T, 8000, endian="BIG")
+    data = path.read_bytes()
+    path.write_bytes(data[:40] + b"\xff" * 4 + data[44:])
+    assert np.allclose(read_audio(path).samples, samples, atol=1e-4)
+    path.write_bytes(data[:40] + struct.pack(">I", 8_000) + data[44:])
+    with pytest.raises(InputError, match="too short a length"):
+        read_audio(path)
+
+
 def test_a_wav_whose_length_was_last_updated_mid_call_is_read_to_its_end(save):
     audio = read_audio(with_data_size(save(tones(3, 8_000, 400), 8_000), 16_000))
     assert (audio.duration_s, audio.header_duration_s) == (3, pytest.approx(1))

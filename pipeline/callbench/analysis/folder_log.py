@@ -15,6 +15,7 @@ from callbench.analysis.volume import is_whole_log, log_span
 from callbench.audio.facts import AudioFacts
 from callbench.console import progress
 from callbench.errors import InputError, counted, listing, suggestion
+from callbench.files import find_file
 from callbench.formats.call_log import caller_keys, flags, numbers, read_call_log
 from callbench.formats.transcripts import match_ids
 from callbench.records import Call
@@ -80,7 +81,9 @@ def described(
             if name.casefold() not in shown and is_breakdown(name, values.values())
         },
         synthetic="synthetic" in has and flags(table, "synthetic", log).true_count > 0,
-        audio=_audio({call_id: log.parent / file for call_id, file in files.items()}, warnings),
+        audio=_audio(
+            {call_id: find_file(log.parent, file) for call_id, file in files.items()}, warnings
+        ),
         notes=notes,
         log_span=_span(log, len(ids)) if is_whole_log(len(ids), len(references)) else None,
         durations_s=_durations(table, scored, log, warnings) if _DURATION in has else {},

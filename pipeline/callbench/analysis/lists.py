@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,12 @@ if TYPE_CHECKING:
 
 # Vendors' vocabulary lists stop at about 50,000 entries.
 MAX_ENTRIES = 200_000
+# Longer than any name or stock phrase, so the file is something else, such as a transcript.
+MAX_ENTRY_CHARACTERS = 1_000
 _TABLES = (".csv", ".tsv")
+_HEADING_WITHIN_ROWS = 5
+_SEPARATORS = "\t|=;,"
+_ARROW = re.compile(r"[=-]>|→")
 _HEADING = re.compile(
     r"((critical|key|customer|full|product)[ _]?)?(words?|names?|terms?|phrases?|equivalents?)"
     r"([ _]list)?:?",
@@ -24,6 +29,11 @@ _HEADING = re.compile(
 _GROUP_HEADING = re.compile(
     rf"({_HEADING.pattern}|(written|spoken|canonical|variant|alias|alternative|spelling|synonym"
     r"|from|to|reference|hypothesis)(e?s)?([ _](form|as))?)([ _]?\d)?",
+    re.I,
+)
+_NOTE_HEADING = re.compile(
+    r"(note|remark|comment|source|reason|example|description|category|type|count|status|owner)s?"
+    r"|id|no\.?|#|(date|added)( \w+)?",
     re.I,
 )
 # Comments, rules, code fences and Excel's note of the separator.
@@ -52,11 +62,11 @@ def load_rules(settings: "Scoring", root: Path) -> Rules:
 def read_entries(path: Path) -> tuple[str, ...]:
     """One entry a line. A table gives its one column, or the column that is headed as a list."""
     lines = _lines(path)
-    is_table = path.suffix.lower() in _TABLES
+    is_table = _is_table(path)
     rows = _cells(lines, ("\t;," if is_table or len(lines) == 1 else "\t"), path)
     if len(rows) == 1 and len(rows[0]) > 1:
-        return _distinct(rows[0])
-    for number, row in enumerate(rows[:5]):
+        return () if is_table and any(map(_is_list_title, rows[0])) else _distinct(rows[0])
+    for number, row in enumerate(rows[:_HEADING_WITHIN_ROWS]):
         headed = [place for place, cell in enumerate(row) if _HEADING.fullmatch(cell)]
         if number and any(map(any, (above[1:] for above in rows[:number]))):
             break
@@ -71,6 +81,10 @@ def read_entries(path: Path) -> tuple[str, ...]:
     return _distinct(cell for row in rows for cell in row)
 
 
+def _is_list_title(cell: str) -> bool:
+    return bool(_HEADING.fullmatch(cell)) and _is_title(cell)
+
+
 def _is_title(heading: str) -> bool:
     """False for words that, at the top of a plain list, could as well be its first entry."""
     return heading.lower() not in ("name", "term", "terms", "word", "words", "phrase")
@@ -78,26 +92,59 @@ def _is_title(heading: str) -> bool:
 
 def read_equivalents(path: Path) -> tuple[tuple[str, ...], ...]:
     """One group a line, with commas, semicolons, tabs, | or = between its spellings."""
+    lines = _lines(path)
+    separators, notes = _SEPARATORS, None
+    for number, line in enumerate(lines[:_HEADING_WITHIN_ROWS]):
+        head = _spellings(line, _SEPARATORS, path)
+        if (notes := _note_columns(head, path)) is not None:
+            separators = _separator([line], _SEPARATORS) if _is_table(path) else separators
+            lines = lines[number + 1 :]
+            break
+        if len(list(filter(None, head))) > 1:
+            break
     groups = []
-    for number, line in enumerate(_lines(path)):
-        for row in _cells([re.sub(r"\s*[=-]>\s*", "=", line)], "\t|=;,", path):
-            filled = list(filter(None, row))
-            if not number and all(map(_GROUP_HEADING.fullmatch, filled)):
-                continue
-            if len(group := _distinct(row)) > 1:
-                groups.append(group)
-            elif len(filled) == 1:
-                raise InputError(
-                    f"{path}: '{line}' gives only one spelling. Put those that count as the same "
-                    "on one line, as in: Acme, Ack me"
-                )
+    for line in lines:
+        row = _spellings(line, separators, path)
+        if notes:
+            row = [cell for place, cell in enumerate(row) if place not in notes]
+        if len(group := _distinct(row)) > 1:
+            groups.append(group)
+        elif len(list(filter(None, row))) == 1:
+            raise InputError(
+                f"{path}: '{line[:80]}' gives only one spelling. Put those that count as the same "
+                "on one line, as in: Acme, Ack me"
+            )
     return tuple(groups)
+
+
+def _spellings(line: str, separators: str, path: Path) -> list[str]:
+    return next(iter(_cells([_ARROW.sub("=", line)], separators, path)), [])
+
+
+def _note_columns(row: Sequence[str], path: Path) -> set[int] | None:
+    """The columns that hold no spellings, if `row` is a row of headings."""
+    others = {i: cell for i, cell in enumerate(row) if cell and not _GROUP_HEADING.fullmatch(cell)}
+    headed = len(list(filter(None, row))) - len(others)
+    unknown = [cell for cell in others.values() if not _NOTE_HEADING.fullmatch(cell)]
+    if headed > 1 and unknown:
+        raise InputError(
+            f"{path} has a column '{unknown[0]}' beside its spellings. Head it 'variant' if it "
+            "holds more of them, or 'notes' if it does not."
+        )
+    return set(others) if headed and not unknown else None
+
+
+def _is_table(path: Path) -> bool:
+    return path.suffix.lower() in _TABLES
 
 
 def _lines(path: Path) -> list[str]:
     text = read_text(path).translate(_INVISIBLE)
     if text.startswith(("PK\x03\x04", "{\\rtf", "%PDF")) or "\0" in text:
-        raise InputError(f"{path} is not plain text. Save it as text or CSV, one entry a line.")
+        raise InputError(
+            f"{path} is not plain text, or is UTF-16 with no byte-order mark. "
+            "Save it as text or CSV in UTF-8, one entry a line."
+        )
     lines = [line.strip(" \xa0") for line in text.splitlines() if line.strip()]
     if len(lines) > MAX_ENTRIES:
         raise InputError(f"{path} is over the limit of {MAX_ENTRIES:,} lines. Shorten the list.")
@@ -106,21 +153,31 @@ def _lines(path: Path) -> list[str]:
 
 def _cells(lines: list[str], separators: str, path: Path) -> list[list[str]]:
     """The lines that hold anything, split at the first of the separators that is in use."""
-    unquoted = re.sub(r'"[^"\n]*"', "", "\n".join(lines))
-    separator = next((mark for mark in separators if mark in unquoted), "\t")
     try:
         rows = [
             [cell.strip().rstrip(",;") for cell in cells]
             for cells in csv.reader(
                 [f"{line}\n" for line in lines],
-                delimiter=separator,
+                delimiter=_separator(lines, separators),
                 skipinitialspace=True,
                 strict=True,
             )
         ]
     except csv.Error as error:
-        raise InputError(f"Cannot read {path}: {error}. Check its quotation marks.") from error
+        raise InputError(
+            f"Cannot read {path}: {error}. Check its quotation marks and its line ends."
+        ) from error
+    if any(len(cell) > MAX_ENTRY_CHARACTERS for row in rows for cell in row):
+        raise InputError(
+            f"{path} has an entry over the limit of {MAX_ENTRY_CHARACTERS:,} characters. "
+            "Check that it is the right file, and put one entry on each line."
+        )
     return [row for row in rows if any(row)]
+
+
+def _separator(lines: list[str], separators: str) -> str:
+    unquoted = re.sub(r'"[^"\n]*"', "", "\n".join(lines))
+    return next((mark for mark in separators if mark in unquoted), "\t")
 
 
 def _distinct(entries: Iterable[str]) -> tuple[str, ...]:

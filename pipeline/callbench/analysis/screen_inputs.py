@@ -6,13 +6,14 @@ from pathlib import Path
 from unicodedata import normalize
 
 from callbench.analysis.screening import Pair
-from callbench.audio.facts import AUDIO_SUFFIXES
 from callbench.config.call_log import CallLog, Columns
 from callbench.config.workspace import find_workspace
 from callbench.console import say
 from callbench.corpus.recordings import locate
 from callbench.errors import InputError, listing
+from callbench.files import check_names
 from callbench.formats.folders import Match, find_transcripts, find_unreadable, match_ids
+from callbench.formats.recording_files import recordings_under
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,19 +31,14 @@ def recordings_in(folder: Path) -> dict[str, str]:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Give --audio a folder of recordings.")
     found: dict[str, str] = {}
-    for path in sorted(folder.iterdir()):
-        if path.suffix.lower() not in AUDIO_SUFFIXES or path.name[0] == "." or path.is_dir():
-            continue
+    for path in recordings_under(folder):
         if (call_id := normalize("NFC", path.stem)) in found:
             raise InputError(
                 f"{folder} has two recordings of call {call_id}: {Path(found[call_id]).name} and "
                 f"{path.name}. Move one out of the folder, or name the calls with --calls."
             )
         found[call_id] = str(path)
-    if not found:
-        raise InputError(
-            f"{folder} holds no recordings. Give the folder that has files such as <call_id>.wav."
-        )
+    check_names(found.values())
     return found
 
 

@@ -81,6 +81,8 @@ def open_audio(path: Path) -> Iterator[Stream]:
 
 def _open_file(path: Path) -> BinaryIO:
     """An open file with no name, so that no decoder can take the path for an address."""
+    if "\0" in str(path):
+        raise InputError(f"{str(path)!r} is not a path. Check the call log.")
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -98,6 +100,10 @@ def _open_stream(path: Path, file: BinaryIO, stack: ExitStack) -> Stream:
     share = wav_data_share(file)
     # libsndfile would stop where a header says, before the end of the samples.
     obeys = share is not None and share >= 1
+    if start == b"RIFX":  # FFmpeg would read its samples in the wrong byte order
+        if share is not None and share < 1:
+            raise unreadable(path, "its header gives too short a length")
+        obeys = True
     stream = open_sndfile(path, file, stack) if start in SIGNATURES and obeys else None
     if stream is None:
         from callbench.audio.ffmpeg import open_ffmpeg

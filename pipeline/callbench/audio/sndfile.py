@@ -34,6 +34,7 @@ PLACEHOLDER_BYTES = range(0x7FFF_0000, 0x8000_0001), range(0xFFFF_0000, 0x1_0000
 # What may follow the samples in a WAV: another chunk or a tag, after any padding.
 TRAILER = re.compile(rb"\0?(?:[A-Za-z_][\w ]{3}...[\0\1]|ID3|TAG|APETAGEX)", re.DOTALL)
 MAX_CHUNKS = 100
+BYTE_ORDERS = {b"RIFF": "<", b"RF64": "<", b"BW64": "<", b"RIFX": ">"}
 
 
 def wav_data_share(file: BinaryIO) -> float | None:
@@ -43,19 +44,23 @@ def wav_data_share(file: BinaryIO) -> float | None:
     """
     size = file.seek(0, os.SEEK_END)
     file.seek(0)
-    if file.read(12)[:4] != b"RIFF":
+    if not (order := BYTE_ORDERS.get(file.read(12)[:4])):
         return 1.0
+    long_claim = None
     for _ in range(MAX_CHUNKS):
         if len(header := file.read(8)) < 8:
             break
-        name, claimed = struct.unpack("<4sI", header)
-        present = size - file.tell()
-        file.seek(claimed + claimed % 2, os.SEEK_CUR)
+        name, claimed = struct.unpack(f"{order}4sI", header)
+        start = file.tell()
+        if name == b"ds64":  # RF64 keeps the length here, after that of the file (EBU Tech 3306)
+            long_claim = int.from_bytes(file.read(16)[8:], "little")
         if name != b"data":
+            file.seek(start + claimed + claimed % 2)
             continue
+        claimed, present = claimed if long_claim is None else long_claim, size - start
         if not present or any(claimed in sizes for sizes in PLACEHOLDER_BYTES):
             return None
-        file.seek(-(claimed % 2), os.SEEK_CUR)
+        file.seek(min(start + claimed, size))
         whole = 0 <= present - claimed <= 8 or TRAILER.match(file.read(9))
         return 1.0 if whole else int(claimed) / present or None
     return 1.0

@@ -19,14 +19,18 @@ PROGRESS_FROM = 20
 
 
 def audio(
-    files: Annotated[list[Path], typer.Argument(help="Recordings to check.", show_default=False)],
+    files: Annotated[
+        list[Path], typer.Argument(help="Recordings, or folders of them.", show_default=False)
+    ],
     as_json: Annotated[
         bool, typer.Option("--json", help="Print a JSON list, with one object for each channel.")
     ] = False,
 ) -> None:
     """Check recordings: phone band or wideband, level, clipping, speech and overlap."""
     from callbench.audio.check import check_audio
+    from callbench.formats.recording_files import recordings_among
 
+    files = recordings_among(files)
     checked, errors = [], []
     for path in progress(files, len(files), "Checking") if len(files) >= PROGRESS_FROM else files:
         try:

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 
 def transcribe(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Recordings.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Recordings, or folders of them.")
+    ],
     engine: Annotated[str, typer.Option(metavar="KIND", help="Such as whisper or deepgram.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Gets <name>.json for each file.")],
     model: Annotated[str | None, typer.Option(help="Such as openai/whisper-base.")] = None,
@@ -36,7 +38,11 @@ def transcribe(
     """Transcribe recordings into files that `score` reads. An interrupted run resumes."""
     from callbench.config.settings import DEFAULT_BUDGET_USD
     from callbench.engines.folder import transcribe_files
+    from callbench.files import check_names
+    from callbench.formats.recording_files import recordings_among
 
+    files = recordings_among(files)
+    check_names(path.name for path in files)
     entry = engine_entry(engine, model, language, settings or [])
     budget_usd = DEFAULT_BUDGET_USD if budget_usd is None else budget_usd
     transcribe_files(

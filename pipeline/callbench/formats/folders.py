@@ -13,6 +13,7 @@ from urllib.parse import quote, unquote
 
 from callbench.audio.facts import AUDIO_SUFFIXES
 from callbench.errors import InputError
+from callbench.files import check_names
 
 SUFFIXES = (".txt", ".stm", ".ctm", ".srt", ".vtt", ".nlp", ".json", ".docx")
 # What else people keep transcripts in: documents, tables, annotation tools, subtitles, archives.
@@ -20,7 +21,10 @@ _UNREADABLE = re.compile(
     r"\.(?:doc|docm|rtf|odt|pages|pdf|md|html?|text|xml|[ct]sv|xlsx?|jsonl|textgrid|trs|trn|eaf|cha"
     r"|ttml|dfxp|sbv|ass|ssa|lrc|webvtt|zip|gz)"
 )
-_AUDIO_SUFFIX = re.compile(f"(?:{'|'.join(map(re.escape, AUDIO_SUFFIXES))})$", re.I)
+# As in "7.wav.json", and in "7.txt.txt" from a system that hides suffixes.
+_LEFTOVER = re.compile(f"(?:{'|'.join(map(re.escape, AUDIO_SUFFIXES + SUFFIXES))})+$", re.I)
+# Spreadsheets strip leading zeros, and pandas adds ".0" to a column that has a blank.
+_WHOLE_NUMBER = re.compile(r"(\d+)(?:[.,]0+)?")
 # Hidden files, and the lock files of Microsoft Office.
 _STRAY_STARTS = (".", "~$")
 _STRAY_NAMES = {"readme", "license", "licence"}
@@ -76,6 +80,7 @@ def contents(folder: Path) -> Contents:
             )
         else:
             found[call_id] = within + name
+    check_names(found.values())
     if (order := sorted(found)) != list(found):
         found = {call_id: found[call_id] for call_id in order}
     unreadable = [folder / name for call_id, name in sorted(others) if call_id not in found]
@@ -111,7 +116,7 @@ def name_parts(name: str) -> tuple[str, str] | None:
 
 @lru_cache(maxsize=64)
 def _unless_audio(ending: str) -> str | None:
-    return None if _AUDIO_SUFFIX.fullmatch(f".{ending}") else f".{ending.lower()}"
+    return None if (suffix := f".{ending.lower()}") in AUDIO_SUFFIXES else suffix
 
 
 @dataclass(frozen=True)
@@ -122,12 +127,12 @@ class Match(Generic[File]):
 
 
 def _bare(call_id: str) -> str:
-    return _AUDIO_SUFFIX.sub("", normalize("NFC", unquote(call_id)).strip())
+    return _LEFTOVER.sub("", normalize("NFC", unquote(call_id)).strip())
 
 
 def _unpadded(call_id: str) -> str:
     bare = _bare(call_id)
-    return (bare.lstrip("0") or "0") if bare.isdecimal() else bare
+    return (number[1].lstrip("0") or "0") if (number := _WHOLE_NUMBER.fullmatch(bare)) else bare
 
 
 # Ever looser spellings of an ID.
@@ -142,7 +147,7 @@ _SPELLINGS: tuple[Callable[[str], str], ...] = (
 def match_ids(wanted: Iterable[str], found: Mapping[str, File]) -> Match[File]:
     """Pair calls with the files from `find_transcripts`.
 
-    Percent-encoding, a leftover audio suffix, letter case and leading zeros are overlooked, but
+    Percent-encoding, a leftover suffix, letter case, leading zeros and ".0" are overlooked, but
     only where exactly one call and exactly one file then share a spelling.
     """
     if (wanted := list(wanted)) == list(found):

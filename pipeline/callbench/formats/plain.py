@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from callbench.formats.clocks import BRACKETED, STAMP, UNSPOKEN, span_s, timestamps
 from callbench.formats.names import FIELDS, Likeness
 from callbench.formats.speakers import Label, candidates, find_labels, split_inline
+from callbench.formats.text_tables import without_columns
 from callbench.records import Transcript, Turn
 
 # A single line with none of these has neither a label nor a timestamp.
@@ -20,7 +21,8 @@ _SPOKEN_ASIDE = re.compile(r"\([1-9]\d?:\d\d(?: ?[AaPp][Mm])?\)")
 _FIELD = "|".join(sorted(FIELDS))
 # Above the first label: a field such as "Call date: ...", a title, or the audio file's name.
 _HEADER = re.compile(
-    rf"[*_]*(?:\w+ )?(?:{_FIELD})(?: \w+)?[*_]* ?:.*|#+ .*|\S+\.(?:wav|mp3|m4a|flac|mp4)|audio file"
+    rf"[*_]*+(?:\w+ )?(?:{_FIELD})(?: \w++)?[*_]*+ ?:.*|#+ .*"
+    r"|\S+\.(?:wav|mp3|m4a|flac|mp4)|audio file"
     r"|(?:\S+ ){0,3}transcript(?:ion)?\b.{0,60}(?<![.?!])"
     r"|(?:call|recording|interview) (?:no\.? |#)?\S*\d.{0,40}|[-=_*]{3,}",
     re.I,
@@ -29,7 +31,7 @@ _DETAIL = re.compile(r"[\w #/]{1,30}:(?:\s+\S+){1,4}(?<![.?!])")
 _BLOCK_END = re.compile(r"\n[-=_* \t]*\n")
 _MAX_COVER_CHARACTERS = 2000
 _FOOTER = re.compile(
-    r"\W*(?:transcribed (?:by|with):? \S+(?: (?-i:[A-Z&])\S*){0,4}"
+    r"\W*+(?:transcribed (?:by|with):? \S++(?: (?-i:[A-Z&])\S*+){0,4}"
     r"|end of (?:transcript|recording|audio|file))\W*",
     re.I,
 )
@@ -39,7 +41,10 @@ def parse(text: str, source: str) -> Transcript:
     text = text.strip()
     if not _MARKS.search(text):
         return Transcript.from_text(text)
-    rows = _without_cover(text.replace("\xa0", " ")).splitlines()
+    text = text.replace("\xa0", " ")
+    if "\n" in text:
+        text = without_columns(text, source)
+    rows = _without_cover(text).splitlines()
     lines = [_WIDE_GAP.sub("  ", line) for line in map(str.strip, rows) if line]
     stamps = _take_stamps(lines, range(len(lines)))
     # A timestamp on a line of its own belongs to the next line.

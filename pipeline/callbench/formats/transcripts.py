@@ -34,10 +34,16 @@ __all__ = [
     "read_transcript",
 ]
 
+# About ten times what is said in the longest recording that we read. Aligning two unrelated texts
+# takes time that grows with the square of their length.
+MAX_WORDS = 1_000_000
+MAX_LINES = 1_000_000
 # Binary files show themselves early, so the rest of a large file need not be searched.
 _SNIFFED_CHARACTERS = 2000
 # Text copied from a terminal, as from whisper.cpp's --print-colors.
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
+# Text copied from a chat or a wiki. The first line stays, blank, so that line numbers hold.
+_FENCED = re.compile(r"```\w* *(\n.*)```", re.S)
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1b]")
 _DOCUMENT = re.compile(
     r"\s*+(?:%PDF-|\{\\rtf|<\?xml|<!doctype|<html|version https://git-lfs)", re.I
@@ -85,10 +91,13 @@ def parse_transcript(text: str, suffix: str, source: str) -> Transcript:
         text = _line_feeds(text)
     if "\x1b" in text:
         text = _COLOUR.sub("", text)
+    if text.startswith("```") and (fenced := _FENCED.fullmatch(text.rstrip())):
+        text = fenced[1]
     head = text[:_SNIFFED_CHARACTERS]
     if "\0" in text or (not head.isprintable() and _BINARY.search(head)) or _DOCUMENT.match(head):
         raise InputError(
-            f"{source} is not plain text: it holds control characters or a document's markup. "
+            f"{source} is not plain text: it holds control characters or a document's markup, "
+            "or is UTF-16 with no byte-order mark. "
             "Check that it is the transcript, and save it as plain text in UTF-8."
         )
     if not text or text.isspace():
@@ -100,7 +109,27 @@ def parse_transcript(text: str, suffix: str, source: str) -> Transcript:
         )
     if suffix in (".txt", ".srt") and (signature := _SIGNATURES.match(head)):
         suffix = f".{signature.lastgroup}"
-    return _READERS[suffix](text, source)
+    if len(text) <= MAX_WORDS:
+        return _READERS[suffix](text, source)
+    return _parse_long(text, suffix, source)
+
+
+def _parse_long(text: str, suffix: str, source: str) -> Transcript:
+    """Where it shows without parsing that a file is too long, it is not parsed."""
+    if suffix != ".json" and text.count("\n") > MAX_LINES:
+        raise _too_long(source, f"{MAX_LINES:,} lines")
+    if suffix != ".txt" or len(text.split(None, MAX_WORDS)) <= MAX_WORDS:
+        transcript = _READERS[suffix](text, source)
+        if transcript.word_count <= MAX_WORDS:
+            return transcript
+    raise _too_long(source, f"{MAX_WORDS:,} words")
+
+
+def _too_long(source: str, limit: str) -> InputError:
+    return InputError(
+        f"{source} is over the limit of {limit} for one transcript. "
+        "Save each call in a file of its own."
+    )
 
 
 def _line_feeds(text: str) -> str:

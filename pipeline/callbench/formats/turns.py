@@ -14,6 +14,10 @@ T = TypeVar("T")
 # leaves room for the other party's "yes".
 PAUSE_S = 0.5
 
+# A long word list that differs from its text in more letters than two hours of speech hold is of
+# something else, and pairing the two would take minutes.
+_MAX_EDITS = 80_000
+
 _NOT_SPELLING = re.compile(r"[\W_]+")
 _NO_SEGMENT = Turn(())
 
@@ -117,8 +121,13 @@ def with_times(text: str, timed: Sequence[Word]) -> list[Word]:
     spans = list(enumerate(pairwise(accumulate(map(len, theirs), initial=0))))
     starting = {first: place for place, (first, end) in spans if first < end}
     ending = {end: place + 1 for place, (first, end) in spans if first < end}
+    letters = "".join(ours), "".join(theirs)
+    if min(map(len, letters)) > _MAX_EDITS and (
+        Levenshtein.distance(*letters, score_cutoff=_MAX_EDITS, score_hint=64) > _MAX_EDITS
+    ):
+        return list(map(Word, texts))
     same: dict[int, int] = {}
-    for block in Levenshtein.opcodes("".join(ours), "".join(theirs), score_hint=64):
+    for block in Levenshtein.opcodes(*letters, score_hint=64):
         if block.tag == "equal":
             places = range(block.src_start, block.src_end)
             same.update(zip(places, range(block.dest_start, block.dest_end), strict=True))

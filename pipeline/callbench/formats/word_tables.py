@@ -11,12 +11,15 @@ from callbench.formats.names import FIELDS, Likeness, likeness
 
 Role = Literal["time", "speaker", "speech", "other"]
 
+SPEECH_HEADING = (
+    r"text|transcript(?:ion)?|dialog(?:ue)?|speech|words|utterance|content|(?:what was )?said"
+)
 _HEADINGS: dict[Role, re.Pattern[str]] = {
-    "time": re.compile(r"time ?(?:stamp|code)?s?|(?:start|end|in|out|from|to)(?: ?time)?|tc"),
-    "speaker": re.compile(r"(?:speaker|name|who|role|party|person|channel)s?(?: id| name)?"),
-    "speech": re.compile(
-        r"text|transcript(?:ion)?|dialog(?:ue)?|speech|words|utterance|content|(?:what was )?said"
+    "time": re.compile(
+        r"time ?(?:stamp|code)?s?|(?:start|end|in|out|from|to)(?: ?(?:time|m?s))?|tc"
     ),
+    "speaker": re.compile(r"(?:speaker|name|who|role|party|person|channel)s?(?: id| name| label)?"),
+    "speech": re.compile(SPEECH_HEADING),
     "other": re.compile(r"#|no|line|turn|row|id|duration|(?:\w+ )?(?:note|comment|remark)s?"),
 }
 _SECONDS = re.compile(r"\d+\.\d+")
@@ -38,10 +41,10 @@ def table_lines(rows: Sequence[Sequence[str]], source: str) -> list[str]:
     # Titles and details may stand above the headings.
     full = full[next((i for i, row in enumerate(full[:_MAX_TITLE_ROWS]) if _is_heading(row)), 0) :]
     head = full[0]
-    named = [_named(cell) for cell in head]
+    named = [heading_role(cell) for cell in head]
     if "speech" not in named and _is_cover(full):
         return []
-    parties = [likeness(cell) is Likeness.ROLE and not _named(cell) for cell in head]
+    parties = [likeness(cell) is Likeness.ROLE and not heading_role(cell) for cell in head]
     if sum(parties) > 1:  # a column for each party
         headed = True
         roles = [
@@ -64,13 +67,13 @@ def table_lines(rows: Sequence[Sequence[str]], source: str) -> list[str]:
     return lines
 
 
-def _named(cell: str) -> Role | None:
-    name = _ASIDE.sub("", " ".join(cell.casefold().split())).rstrip(":.")
+def heading_role(cell: str) -> Role | None:
+    name = _ASIDE.sub("", " ".join(cell.casefold().replace("_", " ").split())).rstrip(":.")
     return next((role for role, names in _HEADINGS.items() if names.fullmatch(name)), None)
 
 
 def _is_heading(row: Sequence[str]) -> bool:
-    named = [_named(cell) for cell in row if cell]
+    named = [heading_role(cell) for cell in row if cell]
     return len(named) > 1 and all(named) and "speech" in named
 
 

@@ -20,7 +20,13 @@ from callbench.config.call_log import Columns
 from callbench.errors import InputError
 from callbench.files import MAX_TEXT_BYTES, read_text
 from callbench.formats.call_log.cells import PADDING, matches, quoted, tidy
-from callbench.formats.call_log.header import HEADER_WITHIN_ROWS, Wanted, header_score, name_key
+from callbench.formats.call_log.header import (
+    HEADER_WITHIN_ROWS,
+    Wanted,
+    check_width,
+    header_score,
+    name_key,
+)
 
 SEPARATORS = ",;\t|"
 # Also the longest row. Arrow reads up to 32 blocks ahead, so larger ones only cost memory.
@@ -134,13 +140,17 @@ def _shape(head: str, path: Path, known: Columns) -> _Shape:
         raise InputError(f"{path} is empty. Export the call log again.")
     named = any(score[0] for score in scores.values())
     if not scores or (not named and (head.lstrip()[:1] in "<{[" or "\0" in head)):
-        raise InputError(f"{path} is not a table. Save the log as CSV, Parquet or Excel.")
+        raise InputError(
+            f"{path} is not a table, or is UTF-16 with no byte-order mark. "
+            "Save the log as CSV in UTF-8, as Parquet or as an Excel workbook."
+        )
     separator, place = max(scores, key=scores.__getitem__)
     header, *below = readings[separator][place:]
     header = [name.strip(PADDING) for name in header]
     least = max((number for number, name in enumerate(header, 1) if name), default=1)
     widths = [len(cells) for cells in below if len(cells) >= least] or [least]
     width = max(set(widths), key=widths.count)
+    check_width(width, path)
     return _Shape(separator, header[:width], place + 1, width)
 
 

@@ -26,6 +26,14 @@ def header_score(cells: Sequence[str], known: Columns) -> tuple[bool, int, int]:
     return name_key(known.call_id) in keys, len(named), len(keys)
 
 
+def check_width(columns: int, path: Path) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"{path} is over the limit of {MAX_COLUMNS:,} columns, counting empty ones. "
+            "Export fewer of them."
+        )
+
+
 @dataclass(frozen=True)
 class Wanted:
     """The columns that a caller asked for. `columns` is None for all of them."""
@@ -37,10 +45,7 @@ class Wanted:
 
     def places(self, header: Sequence[str], path: Path) -> dict[str, int]:
         """Each column of the result, and its position in the file."""
-        if len(header) > MAX_COLUMNS:
-            raise InputError(
-                f"{path} is over the limit of {MAX_COLUMNS:,} columns. Export fewer of them."
-            )
+        check_width(len(header), path)
         known = self.known.model_dump()
         needed = {"call_id", *(self.columns or ())}
         needed |= {name for name, own in known.items() if name_key(own) != name_key(name)}

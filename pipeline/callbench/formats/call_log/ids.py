@@ -32,7 +32,7 @@ def check_ids(table: pa.Table, path: Path) -> None:
             refuse(
                 table,
                 name,
-                matches(table[name], r"\d([.,]\d+)?e\+\d+"),
+                matches(table[name], r"\d(e\+|[.,]\d+e\+?)\d+"),
                 path,
                 "was rounded as a number, and has lost digits,",
                 "Export the log again and use it unopened, or import that column as text.",
@@ -41,7 +41,7 @@ def check_ids(table: pa.Table, path: Path) -> None:
 
 def _may_have_exponent(chunk: pa.Array) -> bool:
     data = content(chunk)
-    return b"+" in data and (b"E" in data or b"e" in data)
+    return (b"E" in data or b"e" in data) and any(mark in data for mark in b"+.,")
 
 
 def without_copies(table: pa.Table, path: Path) -> pa.Table:

@@ -33,9 +33,10 @@ def read_parquet(path: Path, wanted: Wanted) -> Iterator[Callable[[], pa.Table]]
             own = {name: schema.names[place] for name, place in places.items()}
             first = 1
             for batch in file.iter_batches(columns=list(dict.fromkeys(own.values()))):
+                batch.validate(full=True)  # the reader passes on text that is not UTF-8
                 yield partial(_calls, batch, first, own, path)
                 first += len(batch)
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         raise InputError(f"{path} is not a whole Parquet file. Export it again.") from error
 
 

@@ -5,9 +5,11 @@ import datetime
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 import pyarrow as pa
 from python_calamine import (
@@ -30,6 +32,9 @@ MAX_CELLS = 32_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 # A spreadsheet keeps 15 digits of a number, so from here on it has changed an ID.
 _EXACT_BELOW = 10**15
+_DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})(\d{1,10})"[^<>/]{0,200}>')
+_BLOCK_BYTES, _LONGEST_TAG = 2**22, 256
 _TOO_LARGE = "Delete stray rows and columns beyond the table, or save it as CSV."
 
 
@@ -43,7 +48,14 @@ def read_workbook(
             sheet = _choose(book, sheet_name, wanted.known, path)
     except PasswordError as error:
         raise InputError(f"{path} has a password. Save a copy without one.") from error
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        UnicodeError,
+    ) as error:
         raise InputError(
             f"{path} is damaged or is not a workbook ({error}). Save it again as .xlsx or CSV."
         ) from error
@@ -65,14 +77,33 @@ def _check_size(path: Path) -> None:
             )
         for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
             with archive.open(name) as part:
-                corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', part.read(4096))
-            if corner:
-                width = sum((c - ord("@")) * 26**i for i, c in enumerate(reversed(corner[1])))
-                if width * int(corner[2]) > MAX_CELLS:
-                    raise InputError(
-                        f"{path} has a sheet that reaches {(corner[1] + corner[2]).decode()}, over "
-                        f"the limit of {MAX_CELLS:,} cells. {_TOO_LARGE}"
-                    )
+                claimed = _DIMENSION.findall(part.read(4096))
+            if claimed and _area(*claimed[0]) <= MAX_CELLS:
+                continue
+            # Some writers leave the dimension out, and others count cells that are only formatted.
+            with archive.open(name) as part:
+                column, row = _far_corner(part)
+            if _area(column, row) > MAX_CELLS:
+                raise InputError(
+                    f"{path} has a sheet that reaches {(column + row).decode()}, over "
+                    f"the limit of {MAX_CELLS:,} cells. {_TOO_LARGE}"
+                )
+
+
+def _area(column: bytes, row: bytes) -> int:
+    return int(row) * int(sum((c - ord("@")) * 26**i for i, c in enumerate(reversed(column))))
+
+
+def _far_corner(sheet: IO[bytes]) -> tuple[bytes, bytes]:
+    """The last column and the last row that hold anything."""
+    column, row, rest = b"A", b"1", b""
+    while more := sheet.read(_BLOCK_BYTES):
+        if cells := _FILLED_CELL.findall(rest + more):
+            columns, rows = map(set, zip(*cells, strict=True))
+            column = max({column, *columns}, key=lambda letters: (len(letters), letters))
+            row = max({row, *rows}, key=int)
+        rest = more[-_LONGEST_TAG:]
+    return column, row
 
 
 def _choose(book: CalamineWorkbook, name: str | None, known: Columns, path: Path) -> CalamineSheet:
