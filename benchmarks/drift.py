@@ -168,7 +168,7 @@ TABLES = {"quiet": quiet_table, "power": power_table, "detectable": detectable_t
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=list(TABLES), metavar="TABLE")
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=200, help="for each figure")
     options = parser.parse_args()
     for name in options.tables:
         for row in TABLES[name](options.runs):
