@@ -231,8 +231,9 @@ def _counts(name: str, values: ArrayLike) -> Floats:
 
 
 def _numbered(names: Sequence[str]) -> Indices:
-    numbers = {name: number for number, name in enumerate(sorted(set(names)))}
-    return np.array([numbers[name] for name in names], dtype=np.intp)
+    # Names mostly come in order, which a dict keeps and a set loses, and so sort at once.
+    numbers = dict(zip(sorted(dict.fromkeys(names)), range(len(names)), strict=False))
+    return np.fromiter(map(numbers.__getitem__, names), np.intp, len(names))
 
 
 def _main_cells(clusters: Indices, cells: Indices) -> Indices:
