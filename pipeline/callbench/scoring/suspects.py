@@ -14,8 +14,7 @@ from callbench.records import Transcript
 from callbench.scoring.counts import Step
 from callbench.scoring.prepared import CODE_OF, SPELLING, TOKEN_OF, Prepared, Stream, prepare
 from callbench.text import lexicon
-from callbench.text.lattice import Phrases
-from callbench.text.readings import (
+from callbench.text.expressions import (
     ANCHORS,
     DROPPABLE,
     FILLER_LOOKALIKES,
@@ -23,6 +22,7 @@ from callbench.text.readings import (
     LINKED,
     LINKS,
 )
+from callbench.text.lattice import Phrases
 from callbench.text.rules import Rules
 
 # How far a run is widened through matching numbers: more than an amount or a date needs.

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from callbench.text import lexicon
-from callbench.text.readings import FLEXIBLE, LEADING, Reading, english_readings
+from callbench.text.expressions import FLEXIBLE
+from callbench.text.readings import LEADING, Reading, english_readings
 from callbench.text.spoken import Spoken
 
 ANY_WORD = "*"

@@ -7,9 +7,19 @@ $19.99 while those two never meet each other.
 """
 
 from collections.abc import Iterator, Sequence
-from string import ascii_lowercase
 
 from callbench.text import lexicon
+from callbench.text.expressions import (
+    CLOCK_LINKS,
+    FLEXIBLE,
+    HUNDREDTHS,
+    LETTERS,
+    MONTHS,
+    NUMERIC,
+    PLURAL_OF,
+    ROUND_ORDINALS,
+    SIGN_OF,
+)
 from callbench.text.numbers import (
     CARDINAL_WORDS,
     DIGITS,
@@ -38,66 +48,12 @@ from callbench.text.numbers import (
 Reading = tuple[int, int, str]
 LEADING = "^"
 
-_SIGN_OF = {name: sign for sign, names in lexicon.CURRENCIES.items() for name in names[:2]}
-_PLURAL_OF = {names[0]: names[1] for names in lexicon.CURRENCIES.values()}
-_HUNDREDTHS = frozenset({"cent", "cents", "pence", "penny", "p", "paise"})
-_MONTHS = frozenset(lexicon.MONTHS) | {"jan", "mar", "apr"}
 _FRACTIONS = {"and a half": "5", "and a quarter": "25", "and three quarters": "75"}
-_CLOCK_LINKS = {"past": 1, "after": 1, "to": -1, "until": -1, "before": -1, "of": -1}
 _HOURS = SMALL | {"noon": 12, "midday": 12, "midnight": 12}
-# Words on one side that the other side may have written as fillers.
-FILLER_LOOKALIKES = frozenset({*map(str.lower, lexicon.CAPITAL_WORDS), *lexicon.DOUBLED.values()})
 _JOINERS = frozenset({*SCALES, "and"})
-_ROUND_ORDINALS = {"hundredth", "thousandth", "millionth"}
 _RANGE_LINKS = ("to", "and", "or", "through")
-_RANGE_UNITS = frozenset({*_SIGN_OF, "percent"})
-_WORDY = {*FILLER_LOOKALIKES, "no", "sat", "sun", "quarter"}
+_RANGE_UNITS = frozenset({*SIGN_OF, "percent"})
 _STARTS = CARDINAL_WORDS | {"a"}
-_LETTERS = frozenset(ascii_lowercase) - {"a", "i"}
-_NUMERIC = CARDINAL_WORDS | ZEROS | {*ORDINALS, *REPEATS, "point", "half", "quarter"}
-
-# An error run can be a matter of numbers only if each side has an anchor in or beside it, and
-# either both sides hold a flexible token or one holds a droppable one.
-ANCHORS = frozenset(
-    {*_NUMERIC, *_SIGN_OF, *_MONTHS, "noon", "midday", "midnight", "degrees", "percent"}
-) - {"quarter"}
-FLEXIBLE = ANCHORS | _HUNDREDTHS | _LETTERS | {*lexicon.UNITS, *_WORDY}
-DROPPABLE = frozenset(
-    {"hundred", *SCALES, *_SIGN_OF, *_HUNDREDTHS, *_MONTHS, *ZEROS, *REPEATS, *lexicon.UNITS}
-    | {"point", "percent", "half", "quarter", "past", "twelve", "noon", "midnight", *_WORDY}
-)
-# Small words that can lie inside an expression, and the phrases in which they may go unsaid.
-LINKS = frozenset(
-    {
-        "a",
-        "and",
-        "the",
-        "of",
-        "one",
-        "minutes",
-        "o'clock",
-        "by",
-        "or",
-        "through",
-        *_CLOCK_LINKS,
-        *REPEATS,
-    }
-)
-_DAYS = {*ORDINALS, *SMALL, *TENS}
-LINKED = (
-    ({"hundred", *SCALES, *_SIGN_OF}, {"and"}, _DAYS),
-    ({"a", "one"}, {"hundred", *SCALES, *_ROUND_ORDINALS, *_PLURAL_OF, "half"}),
-    ({"a"}, {"quarter"}, set(_CLOCK_LINKS)),
-    ({"by"}, {"seven"}),
-    (set(REPEATS), set(ascii_lowercase)),
-    (_MONTHS, {"the"}),
-    (_DAYS, {"o'clock"}, {"a", "p"}),
-    (lexicon.WEEKDAYS, {"the"}, _DAYS),
-    (_DAYS, {"of"}, _MONTHS),
-    ({"the"}, _DAYS, {"of", *_MONTHS}),
-    ({"the"}, set(TENS), _DAYS, {"of", *_MONTHS}),
-    ({*_DAYS, "minutes"}, set(_CLOCK_LINKS) - {"to", "of"}, _DAYS),
-)
 
 
 def english_readings(
@@ -136,7 +92,7 @@ def english_readings(
         readings += _quantity_readings(tokens, position, number, figures)
         previous_end = position = number.end
     for position, token in enumerate(tokens):
-        if token in _MONTHS:
+        if token in MONTHS:
             readings += _date_readings(tokens, position)
         elif token in lexicon.WEEKDAYS and token_at(tokens, position + 1) == "the":
             if read_ordinal(tokens, position + 2):
@@ -145,7 +101,7 @@ def english_readings(
             readings.append((position, position + 1, ""))  # "2 PM" has no room for it
         elif token in lexicon.CURRENCY_NAMES:
             readings += _currency_readings(tokens, position)
-        elif token in _CLOCK_LINKS or token == "half":
+        elif token in CLOCK_LINKS or token == "half":
             readings += _clock_readings(tokens, position, figures)
     return readings
 
@@ -162,7 +118,7 @@ def _clause(tokens: Sequence[str], start: int, breaks: set[int]) -> Sequence[str
 def _word_readings(tokens: Sequence[str], at: int, figures: set[int]) -> Iterator[Reading]:
     token, before, after = tokens[at], token_at(tokens, at - 1), token_at(tokens, at + 1)
     if token in ZEROS and token != "zero":
-        beside_number = before in _NUMERIC or after in _NUMERIC or len(before) == 1 != len(after)
+        beside_number = before in NUMERIC or after in NUMERIC or len(before) == 1 != len(after)
         if beside_number and not (token == "o" and at in figures):
             yield at, at + 1, "0"
         yield at, at + 1, "o"
@@ -171,15 +127,15 @@ def _word_readings(tokens: Sequence[str], at: int, figures: set[int]) -> Iterato
             yield at, at + 2, DIGITS[after] * REPEATS[token]
         if len(after) == 1 or after == "oh":
             yield at, at + 2, after[0] * REPEATS[token]
-    elif token == "a" and after in _PLURAL_OF:
+    elif token == "a" and after in PLURAL_OF:
         yield at, at + 1, "one"
-    elif token in _ROUND_ORDINALS:
+    elif token in ROUND_ORDINALS:
         yield at, at + 1, "one" + token
     elif token == "no" and at + 1 in figures:
         yield at, at + 1, "number"
-    elif token in ("sat", "sun") and (after in _NUMERIC or after in _MONTHS):
+    elif token in ("sat", "sun") and (after in NUMERIC or after in MONTHS):
         yield at, at + 1, "saturday" if token == "sat" else "sunday"
-    elif token in _SIGN_OF and after in SCALES:  # "$8 million" read out in its written order
+    elif token in SIGN_OF and after in SCALES:  # "$8 million" read out in its written order
         yield at, at + 2, after + token
     elif token == "point":
         yield from _decimal_readings(tokens, at)
@@ -187,8 +143,8 @@ def _word_readings(tokens: Sequence[str], at: int, figures: set[int]) -> Iterato
         for unit in lexicon.UNITS.get(token, ()) if before != "a" or len(token) > 1 else ():
             yield at, at + 1, unit.replace(" ", "")
             yield at, at + 1, unit.replace("s ", " ", 1).removesuffix("s").replace(" ", "")
-        if token in _PLURAL_OF:  # "a twenty dollar fee"
-            yield at, at + 1, _PLURAL_OF[token]
+        if token in PLURAL_OF:  # "a twenty dollar fee"
+            yield at, at + 1, PLURAL_OF[token]
         if token == "cent":
             yield at, at + 1, "cents"
 
@@ -201,9 +157,9 @@ def _counts_amounts(tokens: Sequence[str], at: int, number: Number[int], figures
     if not amount or token_at(tokens, at - 1) == "a":  # "a one eighty day term" is one thing
         return False
     unit = token_at(tokens, end + amount.end)
-    if unit in _PLURAL_OF or (unit in _SIGN_OF and {end - 1, end} <= figures):
+    if unit in PLURAL_OF or (unit in SIGN_OF and {end - 1, end} <= figures):
         return True
-    if unit not in lexicon.MEASURES or token_at(tokens, at - 1) in _NUMERIC:
+    if unit not in lexicon.MEASURES or token_at(tokens, at - 1) in NUMERIC:
         return False
     return max(number.value, amount.value) < 10 or (unit in lexicon.MEASURE and unit != "percent")
 
@@ -211,7 +167,7 @@ def _counts_amounts(tokens: Sequence[str], at: int, number: Number[int], figures
 def _is_lone(tokens: Sequence[str], at: int, number: Number[int]) -> bool:
     """Whether a number of two digits has no digit or spelled letter beside it."""
     beside = token_at(tokens, at - 1), token_at(tokens, number.end)
-    return number.value >= 10 and not any(word in _NUMERIC or word in _LETTERS for word in beside)
+    return number.value >= 10 and not any(word in NUMERIC or word in LETTERS for word in beside)
 
 
 def _currency_readings(tokens: Sequence[str], code: int) -> Iterator[Reading]:
@@ -268,9 +224,9 @@ def _price_readings(tokens: Sequence[str], at: int, follows: bool) -> Iterator[R
     if pair := read_pair(tokens, start):
         digits, unit = f"{pair.value:02}", token_at(tokens, pair.end)
         yield start, pair.end, f".{digits}"
-        if unit in _SIGN_OF:
-            if unit not in _PLURAL_OF:
-                yield start, pair.end + 1, _SIGN_OF[unit] + digits
+        if unit in SIGN_OF:
+            if unit not in PLURAL_OF:
+                yield start, pair.end + 1, SIGN_OF[unit] + digits
         else:
             for sign, names in lexicon.CURRENCIES.items():
                 yield start, pair.end, sign + digits
@@ -285,8 +241,8 @@ def _decimal_readings(tokens: Sequence[str], at: int) -> Iterator[Reading]:
     end = at + number.end
     if tokens[end - 1] in SCALES or len(places) > 2:
         return
-    if (unit := token_at(tokens, end)) in _SIGN_OF:
-        yield at, end + 1, _SIGN_OF[unit] + places.ljust(2, "0")
+    if (unit := token_at(tokens, end)) in SIGN_OF:
+        yield at, end + 1, SIGN_OF[unit] + places.ljust(2, "0")
     elif len(places) == 2:
         yield from ((at, end, sign + places) for sign in (".", *lexicon.CURRENCIES))
 
@@ -296,7 +252,7 @@ def _quantity_readings(
 ) -> Iterator[Reading]:
     end = number.end
     following = token_at(tokens, end)
-    if following in _SIGN_OF:
+    if following in SIGN_OF:
         yield from _cents_readings(tokens, end, figures)
     if at in figures:
         yield from _range_readings(tokens, at)
@@ -318,11 +274,11 @@ def _cents_readings(tokens: Sequence[str], unit: int, figures: set[int]) -> Iter
     linked = token_at(tokens, unit + 1) == "and"
     start = unit + 1 + linked
     cents = read_pair(tokens, start) or read_below_hundred(tokens, start)
-    if cents and token_at(tokens, cents.end) not in (*_SIGN_OF, "hundred", *SCALES):
-        named = token_at(tokens, cents.end) in _HUNDREDTHS
+    if cents and token_at(tokens, cents.end) not in (*SIGN_OF, "hundred", *SCALES):
+        named = token_at(tokens, cents.end) in HUNDREDTHS
         if start in figures and not named and unit in figures:
             return  # "$5 20" is two numbers
-        yield unit, cents.end + named, f"{_SIGN_OF[tokens[unit]]}{cents.value:02}"
+        yield unit, cents.end + named, f"{SIGN_OF[tokens[unit]]}{cents.value:02}"
         if linked:
             yield unit + 1, start, ""
         if named:
@@ -349,7 +305,7 @@ def _range_readings(tokens: Sequence[str], at: int) -> Iterator[Reading]:
 
 def _same_ending(low: str, high: str) -> bool:
     shared = low in _RANGE_UNITS or low in SCALES or low == "hundred"
-    return shared and _PLURAL_OF.get(low, low) == high
+    return shared and PLURAL_OF.get(low, low) == high
 
 
 def _read_day(tokens: Sequence[str], start: int) -> Number[int] | None:
@@ -402,7 +358,7 @@ def _clock_readings(tokens: Sequence[str], link: int, figures: set[int]) -> Iter
         elif tokens[link] == "of":  # "two of three" is no time
             continue
         if minutes and minutes.end == end and minutes.value <= 30:
-            hour, rest = divmod(hour * 60 + _CLOCK_LINKS[tokens[link]] * minutes.value, 60)
+            hour, rest = divmod(hour * 60 + CLOCK_LINKS[tokens[link]] * minutes.value, 60)
             key = "".join(say_cardinal(hour or 12) + say_pair(rest))
             yield start, link + 2, key
             if tokens[start] == "quarter" and token_at(tokens, start - 1) == "a":
