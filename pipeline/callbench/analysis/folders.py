@@ -8,6 +8,7 @@ from callbench import __version__
 from callbench.analysis.study import EngineInfo, Study
 from callbench.errors import InputError, counted, listing
 from callbench.files import write_json
+from callbench.formats.copies import check_not_renamed, spare_copies
 from callbench.formats.folders import SUFFIXES, Contents, Files, contents, match_ids
 from callbench.records import Call
 from callbench.text.rules import NORMALISER_VERSION, Rules
@@ -45,9 +46,15 @@ def gather(
         warnings.append(
             f"Not scored, being in no format that callbench reads: {listing(unreadable, 5)}."
         )
+    listed = {name: _contents(folder) for name, folder in engine_folders.items()}
+    if spare := spare_copies(references.texts, [c.transcripts.texts for c in listed.values()]):
+        warnings.append(f"Not scored, being copies of other references: {listing(spare)}.")
+        references = Files(
+            {key: file for key, file in references.texts.items() if key not in spare}
+        )
     hypotheses = {}
     for name, folder in engine_folders.items():
-        written = _contents(folder)
+        written = listed[name]
         found = written.transcripts.texts
         match = match_ids(references, found)
         if not match.matched:
@@ -58,6 +65,7 @@ def gather(
             )
         if match.missing:
             _check_readable(written, match.missing)
+            check_not_renamed(match.missing, {key: found[key] for key in match.unmatched})
             warnings.append(
                 f"{name}: no transcript of {counted(len(match.missing), 'call')}, counted as "
                 f"failed: {listing(match.missing)}."
