@@ -162,6 +162,30 @@ def test_too_little_development_data_fits_nothing(run, share, reason):
     assert reason in result.page
 
 
+def test_word_pairs_stand_in_for_too_few_slots_and_real_slots_judge_them(run):
+    talk = "\nwe like the green door. " * 3
+    folder_of(Path("long"), dict.fromkeys(IDS, SAID + talk))
+    words = talk.replace("green", "grain").split()
+    more = "".join(
+        f"call A {50 + at} 0.3 {word} {0.1 if word == 'grain' else 0.95}\n"
+        for at, word in enumerate(words)
+    )
+    # Five calls hold five wrong slots, and twenty wrong words.
+    engine = ctm().replace("eleven", "seven") + more
+    result = run(*COSTS, "--ref", "long", "--holdout", 0.6, engine=(".ctm", engine))
+    found = result.engine["thresholds"]
+    assert found["from_word_pairs"] is result.engine["slots"]["refit"]["from_word_pairs"] is True
+    assert (found["development_values"], found["development_wrong"]) == (5 * 35, 5 * 8)
+    assert (found["commit_from"], found["ask_again_from"]) == (0.6, None)
+    assert found["result"]["committed"]["count"] == 7 * 6
+    assert "pairs of neighbouring words stood in" in result.page
+
+
+def test_a_free_repeat_that_does_harm_is_never_advised(run):
+    costs = "--wrong-cost", 1, "--repeat-cost", 0, "--human-cost", 4
+    assert "commit always; ask again never" in run(*costs, engine=(".ctm", ctm())).out
+
+
 def test_thresholds_from_synthetic_calls_or_two_models_are_unfit_for_production(run):
     Path("calls.csv").write_text("call_id,synthetic\n" + "".join(f"{c},true\n" for c in IDS))
     engine = (".json", lambda call_id: whisper(model=f"secret-v{call_id > 'c05':d}"))

@@ -19,6 +19,7 @@ from callbench.analysis.confidence_levels import (
     guess_findings,
     scored_slots,
     slot_findings,
+    slots_to_fit,
     utterance_findings,
     word_findings,
 )
@@ -96,7 +97,7 @@ def _engine(
     slot_level, thresholds = LevelFindings(_NOT_ENGLISH), ThresholdFindings(_NOT_ENGLISH)
     if rules.english:
         slots = scored_slots(holdout)
-        fitted_to = scored_slots(development, slots.basis) if development else None
+        fitted_to = slots_to_fit(development, slots.basis) if development else None
         unfit: dict[Unfitness, bool] = {
             "synthetic calls": study.synthetic,
             "simulated audio": info.treatment in DEGRADATIONS,
@@ -149,6 +150,7 @@ def _for_the_agent(
                 "commit_from": engine.thresholds.commit_from,
                 "ask_again_from": engine.thresholds.ask_again_from,
                 "confidence_of": engine.slots.basis,
+                "fitted_to": "word pairs" if engine.thresholds.from_word_pairs else "slots",
                 "unfit_for_production": engine.thresholds.unfit_for_production,
                 "model_sha256": engine.model_sha256,
                 "models": sorted(heard[name].models),

@@ -67,6 +67,8 @@ class Refit:
     nce_gain: Figure
     # (lowest confidence, highest confidence, accuracy), with straight lines between the steps.
     steps: Sequence[tuple[float, float, float]]
+    # Fitted to pairs of neighbouring words, for lack of slots.
+    from_word_pairs: bool = False
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,7 @@ class ThresholdFindings:
     development_wrong: int = 0
     result: PolicyResult | None = None
     unfit_for_production: Sequence[Unfitness] = ()
+    from_word_pairs: bool = False  # as in `Refit`; the development values are then those
 
 
 @dataclass(frozen=True)

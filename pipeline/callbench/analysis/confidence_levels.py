@@ -53,6 +53,7 @@ class Scored(NamedTuple):
     pooled: Pooled[Words]
     fault: str | None
     basis: Basis = "words"
+    word_pairs: bool = False  # they stand in for slots
 
     @property
     def judged(self) -> Pooled[Words]:
@@ -94,6 +95,27 @@ def scored_slots(half: Half, basis: Basis | None = None) -> Scored:
         return by_utterance if fall_back else by_word
     confidence = slots.confidence if basis == "words" else slots.utterance_confidence
     return _scored(Words(confidence, slots.wrong, slots.guessed), half.slots.items, "slots", basis)
+
+
+def slots_to_fit(development: Half, basis: Basis) -> Scored:
+    """Its slots or, if those are too few, each pair of neighbouring words judged as a slot is.
+
+    benchmarks/confidence_thresholds.py shows that this costs less than a fit to a few slots.
+    """
+    slots, words = scored_slots(development, basis), scored_words(development)
+    if basis != "words" or not too_little(slots, "slots") or too_little(words, "words"):
+        return slots
+    return word_pairs(words)
+
+
+def word_pairs(words: Scored) -> Scored:
+    (confidence, wrong, guessed), items = words.pooled.columns, words.pooled.items
+    in_one_call = np.append(items.calls[:-1] == items.calls[1:], False)
+    wrong, guessed = (flags | np.roll(flags, -1) for flags in (wrong, guessed))
+    pairs = Words(
+        np.minimum(confidence, np.roll(confidence, -1)), wrong | guessed, guessed & ~wrong
+    )
+    return Scored(Pooled(pairs, items).where(in_one_call), None, word_pairs=True)
 
 
 def _scores_utterances(half: Half) -> bool:
@@ -154,6 +176,7 @@ def _level(
             _calibration(calibrated, judged, after),
             figure(nce_interval(gain, wrong, items)),
             [(low, high, round(rate, 6)) for low, high, rate in np.transpose(steps).tolist()],
+            development.word_pairs,
         )
     area = figure(auc_interval(confidence, wrong, items))
     return LevelFindings(None, *counts, area, _calibration(confidence, judged, raw), refit, lacking)

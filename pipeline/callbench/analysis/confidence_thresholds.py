@@ -52,7 +52,8 @@ def threshold_findings(
         fit_isotonic(np.nan_to_num(confidence), wrong, items.weights), costs
     )
     result = policy_result(thresholds, slots, holdout, costs)
-    return ThresholdFindings(None, *thresholds, len(wrong), int(wrong.sum()), result, unfit)
+    counts = len(wrong), int(wrong.sum())
+    return ThresholdFindings(None, *thresholds, *counts, result, unfit, development.word_pairs)
 
 
 def policy_result(

@@ -34,7 +34,7 @@ _HEADLINES = {
     "wrong": "Confidence rises with the errors for {}: do not use it.",
     "open": "These calls do not show whether confidence warns of errors for {}.",
     "slots": "Whether it warns of wrong amounts, dates and IDs is still open for {}.",
-    "misleading": "For {} it is far from the true chance of being right, and needs calibrating.",
+    "misleading": "For {}, confidence is far from the true chance of being right.",
 }
 # The conventional bounds of poor discrimination, and of a weak correlation.
 WEAK_AUC, WEAK_CORRELATION = 0.7, -0.3
@@ -135,6 +135,15 @@ def by_reason(findings: ConfidenceFindings, level: str, field: str) -> Mapping[s
     return names
 
 
+def from_word_pairs(findings: ConfidenceFindings) -> list[str]:
+    return [
+        name
+        for name, engine in findings.engines.items()
+        if engine.thresholds.from_word_pairs
+        or (engine.slots.refit and engine.slots.refit.from_word_pairs)
+    ]
+
+
 def summary(findings: ConfidenceFindings) -> str:
     """For the terminal."""
     lines = [headline(findings) + (" The calls are synthetic." if findings.synthetic else "")]
@@ -148,6 +157,8 @@ def summary(findings: ConfidenceFindings) -> str:
             commit, ask, escalate = ranges(found)
             lines.append(f"  commit {commit}; ask again {ask}; escalate {escalate}")
             lines.append(f"  {saving_verdict(found.result)}, on the holdout.")
+            if found.from_word_pairs:
+                lines.append("  Fitted to pairs of words, as the development set has few slots.")
             if found.unfit_for_production:
                 lines.append(f"  Unfit for production: {joined(found.unfit_for_production)}.")
         elif findings.costs:

@@ -73,6 +73,8 @@ def fit_thresholds(steps: Steps, costs: Costs) -> Thresholds:
     isotonic steps. On a tie the more careful action is taken.
     """
     best = action_costs(1 - steps.accuracy, costs).round(12).argmin(axis=0)
+    # A free repeat ties with a commit where nothing is wrong, and may lose to it everywhere else.
+    best = np.maximum.accumulate(best)
 
     def least(action: int) -> float | None:
         if not (best == action).any():
