@@ -165,3 +165,25 @@ def test_bad_options_are_explained(cli, calls, args, message):
     result = cli(*calls, *args)
     assert result.code == 2
     assert message in result.err
+
+
+def test_a_call_whose_own_numbers_were_never_misheard_is_tried_and_counted_apart(
+    cli, calls, tmp_path
+):
+    (tmp_path / "ref/7.txt").write_text("Agent: Hello.\nCaller: Pay sixty dollars.\n")
+    (tmp_path / "poor/7.txt").write_text("Hello. Pay sixty dollars.")
+    number = found(cli, *calls, "--operator", "number")["engines"]["poor"]["injected"][0]
+    assert (number["results"]["calls"], number["carried"], number["seen"]) == (20, 1, 5)
+
+
+def test_an_agents_own_variation_is_not_named_as_a_risk(cli, calls, tmp_path):
+    (tmp_path / "ref/0.txt").write_text("Agent: Hello.\nCaller: I will not pay.\n")
+    (tmp_path / "known.py").write_text(
+        "import uuid\nagent = lambda turns: [{'name': 'pay', 'args': {'id': uuid.uuid4().hex}}]"
+    )
+    said = " ".join(cli(*calls, "--out", "out").out.split())
+    assert "no injected error is shown to do worse" in said
+    assert '"ignore"' in said
+    assert "Without the error" in (tmp_path / "out/inject.html").read_text("utf-8")
+    negation = json.loads((tmp_path / "out/inject.json").read_text())["engines"]["poor"]
+    assert negation["injected"][1]["unchanged"]["total"] == 2  # of its one call

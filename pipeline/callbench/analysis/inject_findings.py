@@ -28,8 +28,12 @@ class Injected:
     operator: Operator
     rate: float
     results: Results
+    # Silent wrong actions on the unchanged text of the same calls.
+    unchanged: Rate
     errors: int  # put in, over all the trials
-    # How often the engine made such an error in the scored calls. None: that is not measured.
+    # The calls whose errors are what the engine wrote for other words of the same kind.
+    carried: int
+    # The engine's measured errors that these were drawn from. None: that is not measured.
     seen: int | None
     lack: Lack | None  # why nothing could be injected
 
@@ -71,6 +75,7 @@ class InjectionFindings:
     # The calls in which the agent's first run on the reference failed, and took an action.
     without_golden: int
     with_action: int
+    with_question: int  # runs
     # The calls with a turn that is not known to be the caller's or the agent's.
     with_unknown_speaker: int
     both_sides: bool

@@ -1,13 +1,15 @@
 """Every input that error injection will give the agent, worked out before it runs at all."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from random import Random
 
+from callbench.agents.inject.confusions import Confusions, by_kind
 from callbench.agents.inject.dialogue import CALLER, UNKNOWN, Dialogue, Turns, spoken
-from callbench.agents.inject.operators import Confusions, Injectable, Trial
+from callbench.agents.inject.operators import Injectable, Trial
 from callbench.agents.inject.runs import Run
 from callbench.analysis.scores import score_calls
 from callbench.config.inject import OPERATORS, Injection, Operator
@@ -36,6 +38,8 @@ class CallPlan:
     trials: Mapping[tuple[str, Operator, float], Sequence[Trial]]
     replays: Mapping[str, Turns | None]  # None: the engine failed on the call
     has_places: frozenset[Operator]
+    # Where the engine never confused this call's own words, so those of their kind are used.
+    carried: frozenset[tuple[str, Operator]] = frozenset()
 
     @property
     def has_unknown_speaker(self) -> bool:
@@ -67,27 +71,34 @@ def make_plan(material: Material, settings: Injection) -> Plan:
         Dialogue.of(read_transcript(material.references[call.call_id]), settings) for call in calls
     ]
     _check_caller(dialogues, settings)
-    used: dict[tuple[str, Operator], dict[tuple[str, str], int]] = {}
+    injectables = [Injectable(dialogue, rules) for dialogue in dialogues]
+    names = {token for injectable in injectables for token in injectable.names()}
+    kinds = {engine: by_kind(own, names) for engine, own in confusions.items()}
+    used: dict[tuple[str, Operator], dict[tuple[str, str], int]] = defaultdict(dict)
     plans = []
-    for call, dialogue in zip(calls, dialogues, strict=True):
-        injectable = Injectable(dialogue, rules)
+    for call, dialogue, injectable in zip(calls, dialogues, injectables, strict=True):
         operators = [o for o in OPERATORS if o in settings.operators and injectable.places(o)]
         trials: dict[tuple[str, Operator, float], list[Trial]] = {}
-        for engine, own in confusions.items():
-            for operator in operators:
-                targets = injectable.targets(operator, own)
-                used.setdefault((engine, operator), {}).update(
-                    {(s.said, s.heard): s.times for swaps in targets.swaps.values() for s in swaps}
-                )
-                for rate in settings.rates if targets.swaps else ():
-                    # No engine is in the seed, so that those that err alike share their runs.
-                    random = Random(f"{settings.seed}/{call.call_id}/{operator}/{rate}")
-                    drawn = [targets.draw(rate, random) for _ in range(settings.trials)]
-                    trials[engine, operator, rate] = drawn
+        carried = set()
+        for engine, operator in product(confusions, operators):
+            targets = injectable.targets(operator, confusions[engine])
+            if not targets.swaps:
+                targets = injectable.carried(operator, kinds[engine])
+                carried.add((engine, operator))
+            used[engine, operator] |= {
+                (s.said, s.heard): s.times for swaps in targets.swaps.values() for s in swaps
+            }
+            for rate in settings.rates if targets.swaps else ():
+                # No engine is in the seed, so that those that err alike share their runs.
+                random = Random(f"{settings.seed}/{call.call_id}/{operator}/{rate}")
+                drawn = [targets.draw(rate, random) for _ in range(settings.trials)]
+                trials[engine, operator, rate] = drawn
         turns = spoken(dialogue.lines())
         unchanged = [Run(turns, repeat) for repeat in range(settings.repeats + 1)]
         replays = _replays(material, call.call_id, dialogue, rules)
-        plans.append(CallPlan(call, unchanged, trials, replays, frozenset(operators)))
+        plans.append(
+            CallPlan(call, unchanged, trials, replays, frozenset(operators), frozenset(carried))
+        )
     seen = {key: sum(pairs.values()) for key, pairs in used.items() if key[1] != "merge"}
     if rules.english:
         seen |= {(engine, "negation"): flips[engine] for engine in confusions}

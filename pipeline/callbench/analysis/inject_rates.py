@@ -80,7 +80,7 @@ class Marking:
         operators = [operator for operator in OPERATORS if operator in settings.operators]
         engines = {
             engine: EngineInjection(
-                [self._injected(engine, o, rate) for o in operators for rate in settings.rates],
+                [self._injected(engine, o, r, varied) for o in operators for r in settings.rates],
                 self._replay(engine, self._judge, self._golden, varied, "transcript"),
                 self._replay(engine, *truth) if truth else None,
             )
@@ -92,6 +92,9 @@ class Marking:
             calls=len(plan.calls),
             without_golden=len(plan.calls) - len(self._golden),
             with_action=sum(bool(self._judge.actions(calls)) for calls in self._golden.values()),
+            with_question=sum(
+                any(map(self._judge.is_question, r.calls)) for r in self._replies.values()
+            ),
             with_unknown_speaker=sum(each.has_unknown_speaker for each in plan.calls),
             both_sides=settings.both_sides,
             seed=settings.seed,
@@ -119,7 +122,9 @@ class Marking:
         difference = judge.difference(expected, reply.calls)
         engine, test, errors = labels
         self._note(each, (engine, test, result, errors), reply, str(difference), expected)
-        return _Verdict(result, judge.asks_anew(reply, usual), not (reply.failure or difference))
+        return _Verdict(
+            result, judge.asks_anew(expected, reply, usual), not (reply.failure or difference)
+        )
 
     def _note(
         self,
@@ -146,12 +151,15 @@ class Marking:
             for each in self._plan.calls
         ]
 
-    def _injected(self, engine: str, operator: Operator, rate: float) -> Injected:
-        verdicts, errors = [], 0
+    def _injected(
+        self, engine: str, operator: Operator, rate: float, varied: Sequence[Sequence[_Verdict]]
+    ) -> Injected:
+        verdicts, errors, carried = [], 0, 0
         for each in self._plan.calls:
             golden = self._golden.get(each.call.call_id)
             trials = () if golden is None else each.trials.get((engine, operator, rate), ())
             errors += sum(len(trial.changes) for trial in trials)
+            carried += bool(trials) and (engine, operator) in each.carried
             verdicts.append(
                 [
                     self._verdict(
@@ -166,7 +174,9 @@ class Marking:
             )
         lack = None if errors else self._lack(engine, operator, rate)
         seen = self._plan.seen.get((engine, operator))
-        return Injected(operator, rate, self._results(verdicts), errors, seen, lack)
+        same_calls = [own if tried else () for own, tried in zip(varied, verdicts, strict=True)]
+        results, usual = self._results(verdicts), self._results(same_calls).wrong
+        return Injected(operator, rate, results, usual, errors, carried, seen, lack)
 
     def _lack(self, engine: str, operator: Operator, rate: float) -> Lack:
         calls = self._plan.calls

@@ -63,7 +63,7 @@ def inject(
         bool, _switch("--both-sides", "The agent's turns pass through the engine too.")
     ] = False,
     question: Annotated[
-        list[str] | None, _option("TOOL", "A tool that asks the caller. Default: ask.")
+        list[str] | None, _option("TOOL", "A tool that only asks. Default: ask_* and such.")
     ] = None,
     ignore: Annotated[
         list[str] | None, _option("ARGUMENT", "An argument that may differ. Repeatable.")

@@ -31,7 +31,7 @@ class Injection(Section):
     agent: str = ""
     # Or a program and its arguments. No shell is involved.
     command: Annotated[tuple[str, ...], BeforeValidator(_words)] = ()
-    # Other files and folders that decide what the agent does, such as its prompt.
+    # Other files and folders that decide what the agent does, beyond those that its code names.
     files: Annotated[tuple[str, ...], _OneOrMore] = ()
     # A new label runs the agent afresh, as after a change to a model that it calls.
     label: str = ""
@@ -42,8 +42,8 @@ class Injection(Section):
     # True for an agent that reads a transcript of the whole call, its own side included.
     both_sides: bool = False
 
-    # The tools that ask the caller something, and so do nothing.
-    questions: Annotated[tuple[str, ...], _OneOrMore] = ("ask",)
+    # The tools that ask the caller something, and so do nothing. With none, their names tell.
+    questions: Annotated[tuple[str, ...], _OneOrMore] = ()
     # Arguments that may differ freely, such as a note.
     ignore: Annotated[tuple[str, ...], _OneOrMore] = ()
     ordered: bool = False

@@ -16,6 +16,10 @@ OPERATORS = {
     "name": "Name swapped",
     "merge": "Two turns merged",
 }
+CARRIED = (
+    "Where an engine never misheard a call’s own numbers or names, the call got what it wrote for "
+    "others of the same kind."
+)
 _AN_ERROR = {
     "number": "a confused number, date or time",
     "negation": "a dropped negation",
@@ -24,9 +28,11 @@ _AN_ERROR = {
 }
 # The others use no confusions, and so are the same for every engine.
 _BY_ENGINE = ("number", "name")
+# Most runs on the same text differ from the first.
+_UNSTEADY = 0.5
 _LACKS = {
     "no places": "the calls have none to change",
-    "no confusions": "this engine confused none of these",
+    "no confusions": "this engine made no such error to draw from",
     "not English": "the calls are not in English",
     "no golden calls": "the agent failed on these calls' references",
 }
@@ -37,6 +43,8 @@ class Row(NamedTuple):
     engine: str | None  # None where it is the same for every engine
     results: Results
     lack: str | None = None
+    unchanged: Rate | None = None  # silent wrong actions on the same calls, with no error
+    carried: int = 0
 
 
 def rows(found: InjectionFindings) -> Iterator[Row]:
@@ -52,7 +60,8 @@ def rows(found: InjectionFindings) -> Iterator[Row]:
             "not English",
         )
         for name, each in zip(found.engines if own else [None], same, strict=False):
-            yield Row(error, name, each.results, each.lack and _LACKS[each.lack])
+            lack = each.lack and _LACKS[each.lack]
+            yield Row(error, name, each.results, lack, each.unchanged, each.carried)
 
 
 def _share(rate: float) -> str:
@@ -102,19 +111,25 @@ def _clearest_risk(found: InjectionFindings) -> str:
         ending = ", but some made the agent fail." if failed else "."
         return f"No injected error led to a wrong action{ending}"
     worst, name = max(harmful, key=lambda pair: _surest(pair[0]))
+    usual = worst.unchanged.rate or 0
+    if usual and (worst.results.wrong.low or 0) <= usual:
+        return (
+            f"The agent changed its actions in {_with_interval(found.variation.wrong)} of runs on "
+            "unchanged text, and no injected error is shown to do worse than that."
+        )
     source = f" (as {name} hears it)" if worst.operator in _BY_ENGINE else ""
     source += f" in {_share(worst.rate)} of places" * (len(_rates(found)) > 1)
     return (
         f"The clearest risk is {_AN_ERROR[worst.operator]}{source}: the agent silently did the "
         f"wrong thing in {_with_interval(worst.results.wrong)} of trials on "
-        f"{counted(worst.results.calls, 'call')}, against {percent(found.variation.wrong.rate)} "
-        "on unchanged text."
+        f"{counted(worst.results.calls, 'call')}, against {percent(usual)} on their unchanged text."
     )
 
 
 def _surest(injected: Injected) -> tuple[float, float]:
     """By the lower bound, so that one call's bad luck does not lead the section."""
-    return injected.results.wrong.low or 0, injected.results.wrong.rate or 0
+    wrong, usual = injected.results.wrong, injected.unchanged.rate or 0
+    return (wrong.low or 0) - usual, (wrong.rate or 0) - usual
 
 
 def cautions(found: InjectionFindings) -> list[str]:
@@ -124,6 +139,16 @@ def cautions(found: InjectionFindings) -> list[str]:
         said.append(
             f"The agent took an action in {found.with_action or 'none'} of the "
             f"{counted(judged, 'reference')}. Where it does nothing, an error has little to spoil."
+        )
+    if found.with_action and not found.with_question:
+        said.append(
+            "The agent never asked a question, so no error counts as caught. If one of its tools "
+            "does ask, name it in the setting “questions”."
+        )
+    if (found.variation.wrong.rate or 0) > _UNSTEADY:
+        said.append(
+            "The agent seldom does the same thing twice. If an argument may differ freely, as a "
+            "note or a request ID does, name it in the setting “ignore”."
         )
     if found.failures:
         causes = ", ".join(f"{cause}: {count:,}" for cause, count in found.failures.items())
@@ -163,7 +188,7 @@ def summary(found: InjectionFindings) -> str:
         ("Error", "Calls", "Silent wrong action", "Caught", "Absorbed", "Agent failed")
     ]
     notes = []
-    for error, engine, results, lack in rows(found):
+    for error, engine, results, lack, *_ in rows(found):
         label = f"{error}: {engine}" if engine else error
         if lack:
             notes.append(f"{label}: not measured, as {lack}.")
@@ -183,6 +208,8 @@ def summary(found: InjectionFindings) -> str:
         )
         for name, replay in replays(found).items()
     ]
+    if any(row.carried for row in rows(found)):
+        notes.append(CARRIED)
     if not found.ceiling:
         notes.append("With no true outcomes, the agent's share is only its own variation.")
     if found.synthetic:

@@ -15,6 +15,8 @@ DEMO = Path(__file__).parents[3] / "data" / "references"
     [
         ("demo-02", [("book", {"name": "Tamsin Okoro", "date": "--08-16"})]),
         ("demo-03", []),  # "I won't pay that"
+        ("demo-04", [("look_up", {"reference": "BT5914"})]),
+        ("demo-08", [("refund", {"amount": 19.9})]),
         ("demo-10", [("book", {"date": "--10-02", "party": 2})]),
         ("demo-13", [("pay", {"amount": 70, "reference": "558612"})]),
     ],

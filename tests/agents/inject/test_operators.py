@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from callbench.agents.inject.confusions import by_kind
 from callbench.agents.inject.dialogue import Dialogue
 from callbench.agents.inject.operators import Injectable
 from callbench.config.inject import Injection
@@ -115,3 +116,20 @@ def test_merged_turns_lose_a_boundary_and_no_word():
         (("caller", "a b"), ("caller", "c")),
         (("caller", "a"), ("agent", "b c")),
     }
+
+
+@pytest.mark.parametrize(
+    ("text", "operator", "said", "heard", "result"),
+    [
+        ("Pay $16.", "number", "fifteen", "fifty", "Pay $50."),
+        ("Come on Monday.", "number", "tuesday", "thursday", "Come on Thursday."),
+        ("Ask Mr. Brown.", "name", "miller", "mellor", "Ask Mr. Mellor."),
+        ("A table for four.", "number", "fifteen", "fifty", None),
+        ("A table for eight.", "number", "two", "too", None),
+        ("Pay $50.", "number", "fifteen", "fifty", None),
+        ("Ask Mr. Brown.", "name", "their", "there", None),
+    ],
+)
+def test_a_confusion_is_carried_only_to_a_word_of_its_kind(text, operator, said, heard, result):
+    targets = call(text).carried(operator, by_kind({said: Counter({heard: 1})}, {"miller"}))
+    assert (targets.draw(1, Random(1)).turns[0].text if targets.swaps else None) == result

@@ -107,3 +107,33 @@ def test_the_fingerprint_follows_the_agents_own_imports_and_files(tmp_path, how)
 
     assert all(map(changes, [*files, "prices.py", "prompt.txt"]))
     assert not changes("other.py")
+
+
+@pytest.mark.parametrize(
+    ("how", "code", "read"),
+    [
+        ({"agent": "bot/a.py"}, 'open("prompt.md").read()', "prompt.md"),
+        ({"agent": "bot.a:agent"}, 'Path(__file__).parent / "tools.json"', "bot/tools.json"),
+        ({"agent": "bot/a.py"}, 'f"{HERE}/prompt.md"', "bot/prompt.md"),
+        ({"agent": "bot/a.py"}, 'f"prompts/{name}.md"', "prompts/en.md"),
+        ({"agent": "bot/a.py"}, 'join("prompts", name)', "prompts/en.md"),
+        ({"command": "node bot/a.js"}, "require('./rules')", "bot/rules.js"),
+        ({"command": "node bot/a.js --prompt=p.txt"}, "", "p.txt"),
+        ({"command": "sh bot/a.sh"}, "exec python $DIR/main.py", "bot/main.py"),
+    ],
+)
+def test_a_file_that_the_agent_names_is_part_of_it_unless_it_writes_there(
+    tmp_path, how, code, read
+):
+    written = ["seen.txt", "agent.log", "logs/1.json"]
+    code += '\nopen("seen.txt", "a")\nkept = "agent.log", "logs", "/", "..", "."'
+    for name in ("bot/a.py", "bot/a.js", "bot/a.sh", read, *written):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(code if "/a." in name else "")
+
+    def edited(*names):
+        for name in names:
+            (tmp_path / name).write_text("edited")
+        return agent_sha256(Injection(**how), tmp_path, Hashes())
+
+    assert edited() == edited(*written) != edited(read)

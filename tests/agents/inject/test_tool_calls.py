@@ -101,3 +101,26 @@ def test_tool_calls_are_read_as_the_common_sdks_give_them(value):
 def test_anything_else_is_refused(value):
     with pytest.raises(ValueError, match=r"it |tool call"):
         read_tool_calls(value)
+
+
+def test_a_question_still_catches_an_error_if_the_agent_sometimes_balks_without_one():
+    balked = Reply([ask("party")])
+    assert judge().result([BOOK], balked, [Reply([BOOK]), balked]) == "caught"
+
+
+@pytest.mark.parametrize(
+    ("tool", "asks"),
+    [
+        ("askUser", True),
+        ("request_clarification", True),
+        ("transfer_to_human", True),
+        ("human-handoff", True),
+        ("transfer_funds", False),
+        ("repeat_order", False),
+        ("add_task", False),
+    ],
+)
+def test_a_tools_name_shows_that_it_asks_unless_the_settings_name_others(tool, asks):
+    reply = Reply([ToolCall(tool, {})])
+    assert judge().result([BOOK], reply, []) == ("caught" if asks else "wrong")
+    assert judge(questions="query").result([BOOK], reply, []) == "wrong"

@@ -1,7 +1,7 @@
 """A small rule-based agent for a hotel and its restaurant: the worked example.
 
-It books, cancels and takes payments. It asks when a value is missing or cannot be right, and
-otherwise believes what it hears.
+It books, cancels, refunds, takes payments and looks up references. It asks when a value is missing
+or cannot be right, and otherwise believes what it hears.
 """
 
 import re
@@ -20,6 +20,7 @@ _NEGATION = re.compile(r"\b(not|never|cannot)\b|n't\b")
 _INTENTS = {
     "cancel": re.compile(r"\bcancel\b"),
     "pay": re.compile(r"\b(pay|take|charge (my|it)|put it on)\b"),
+    "refund": re.compile(r"\b(refund|twice)\b"),
     "book": re.compile(r"\b(book|reserve|schedule|(a|double|single|meeting) (table|rooms?))\b"),
 }
 _PARTY = re.compile(r"\b(?:table for|party of) (\w+)|\b(\w+) (?:people|adults|guests|of us)\b")
@@ -44,7 +45,9 @@ def agent(turns: Sequence[Mapping[str, str]]) -> list[Call]:
         for clause in [sentence] if not _NEGATION.search(lower) else sentence.split(", "):
             if not _NEGATION.search(clause.lower()):
                 facts |= _facts(clause)
-    acts = {"book": _book, "cancel": _cancel, "pay": _pay}
+    acts = {"book": _book, "cancel": _cancel, "pay": _pay, "refund": _refund}
+    if not wanted and "reference" in facts:
+        return [_call("look_up", facts, "reference")]
     return [call for intent, act in acts.items() if intent in wanted for call in act(facts)]
 
 
@@ -84,6 +87,10 @@ def _cancel(facts: Mapping[str, Any]) -> list[Call]:
 
 def _pay(facts: Mapping[str, Any]) -> list[Call]:
     return [_call("pay", facts, "amount", "reference") if "amount" in facts else _ask("amount")]
+
+
+def _refund(facts: Mapping[str, Any]) -> list[Call]:
+    return [_call("refund", facts, "amount") if "amount" in facts else _ask("amount")]
 
 
 def _call(name: str, facts: Mapping[str, Any], *keys: str) -> Call:

@@ -1,14 +1,14 @@
 """The errors that can be put into a call, and seeded draws of them."""
 
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from random import Random
 from typing import NamedTuple
 
+from callbench.agents.inject.confusions import KIND_OF, NAME, Confusions, Kinds
 from callbench.agents.inject.dialogue import Dialogue, Line, Turns, spoken
 from callbench.agents.inject.names import find_names
 from callbench.agents.inject.wording import Words, prepared, reworded, spliced
@@ -32,9 +32,6 @@ from callbench.text.word_classes import (
     NUMBER_WORDS,
     OPPOSITES,
 )
-
-# An engine's measured confusions: spoken tokens, what it wrote for them, and how often.
-Confusions = Mapping[str, Counter[str]]
 
 _VALUES = NUMBER_WORDS | CALENDAR_WORDS
 _CARRY_VALUE = _VALUES | VALUE_WORDS
@@ -118,9 +115,28 @@ class Injectable:
     def targets(self, operator: Operator, confusions: Confusions) -> Targets:
         if operator in ("negation", "merge"):
             return Targets(self, operator, dict.fromkeys(self.places(operator), ()))
+        return self._targets(operator, lambda place: self._swaps(operator, place, confusions))
+
+    def carried(self, operator: Operator, kinds: Kinds) -> Targets:
+        """Each word may become what the engine wrote for another of its kind."""
+
+        def swaps(place: Place) -> Iterator[Swap]:
+            for at, token in enumerate(prepared(self._words(place), self._bare).tokens):
+                kind = KIND_OF.get(token, "") if operator == "number" else NAME * _is_name(token)
+                for (said, heard), times in kinds.get(kind, {}).items():
+                    yield Swap(at, at + 1, said, heard, times)
+
+        return self._targets(operator, swaps)
+
+    def names(self) -> Iterator[str]:
+        """The tokens of the names that can be swapped."""
+        for place in self.places("name"):
+            yield from filter(_is_name, prepared(self._words(place), self._bare).tokens)
+
+    def _targets(self, operator: Operator, swaps_of: Callable[[Place], Iterator[Swap]]) -> Targets:
         found = {}
         for place in self.places(operator):
-            swaps = list(self._swaps(operator, place, confusions))
+            swaps = list(swaps_of(place))
             if any(self.misheard(operator, place, swap) is not None for swap in swaps):
                 found[place] = swaps
         return Targets(self, operator, found)
@@ -253,7 +269,9 @@ class Injectable:
             for end in range(start + 1, min(start + _MAX_PHRASE, len(tokens)) + 1):
                 own = tokens[start:end]
                 if (said := " ".join(own)) in confusions and (
-                    operator == "name" or any(_carries_value(token, place) for token in own)
+                    any(map(_is_name, own))
+                    if operator == "name"
+                    else any(_carries_value(token, place) for token in own)
                 ):
                     for heard, times in confusions[said].items():
                         if heard or operator == "number":  # a name that is lost is not swapped
@@ -278,6 +296,11 @@ def _is_error(old: Words, new: Words, rules: Rules) -> bool:
 @lru_cache(maxsize=1 << 12)
 def _slots(words: Words, rules: Rules) -> list[tuple[str, str]]:
     return [(slot.kind, slot.value) for slot in locate_slots(prepared(words, rules), None)]
+
+
+def _is_name(token: str) -> bool:
+    """False for the "of" in "Bank of America", and for an initial."""
+    return len(token) > 1 and token not in FUNCTION_WORDS
 
 
 def _is_letter(token: str, place: Place) -> bool:

@@ -23,6 +23,13 @@ _OTHER_KEYS = frozenset({"name", "id", "call_id", "type", "index", "status", "ca
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _NO_SECONDS = re.compile(r"(?<=[0-9]{2}:[0-9]{2}):00$")
 _MAX_DEPTH = 50
+# Tools that ask, or hand over to a person, by their names in snake case. "transfer_funds" and
+# "repeat_order" are actions.
+_ASKING = re.compile(
+    r"^(ask|reprompt|escalate)(_|$)|clarif|(^|_)hand_?(off|over)(_|$)"
+    r"|(^|_)to_(a_|live_)?(human|agent|operator|person)(_|$)"
+)
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 
 
 class ToolCall(NamedTuple):
@@ -145,7 +152,12 @@ class Judge:
         self._ordered, self._only = settings.ordered, only
 
     def actions(self, calls: Iterable[ToolCall]) -> list[ToolCall]:
-        return [call for call in calls if name_key(call.name) not in self._asking]
+        return [call for call in calls if not self.is_question(call)]
+
+    def is_question(self, call: ToolCall) -> bool:
+        if self._asking:
+            return name_key(call.name) in self._asking
+        return bool(_ASKING.search(_WORD_BREAK.sub("_", call.name).lower()))
 
     def difference(self, expected: Sequence[ToolCall], actual: Sequence[ToolCall]) -> Difference:
         expected = self.actions(expected)
@@ -163,11 +175,14 @@ class Judge:
         reordered = self._ordered and not all(done in in_order for done in matched)
         return Difference([expected[at] for at in left], extra, reordered)
 
-    def asks_anew(self, reply: Reply, unchanged: Iterable[Reply]) -> bool:
-        """Whether it asks something that no run on the unchanged text asked."""
+    def asks_anew(
+        self, expected: Sequence[ToolCall], reply: Reply, unchanged: Iterable[Reply]
+    ) -> bool:
+        """Whether it asks something that it does not also ask when all goes well."""
         usual: Counter[str] = Counter()
         for other in unchanged:
-            usual |= self._questions(other)
+            if not self.difference(expected, other.calls):
+                usual |= self._questions(other)
         return bool(self._questions(reply) - usual)
 
     def result(
@@ -178,13 +193,13 @@ class Judge:
         difference = self.difference(expected, reply.calls)
         if difference.extra or difference.reordered:
             return "wrong"
-        if self.asks_anew(reply, unchanged):
+        if self.asks_anew(expected, reply, unchanged):
             return "caught"
         return "wrong" if difference else "absorbed"
 
     def _questions(self, reply: Reply) -> Counter[str]:
         """By what each is about. Its wording is passed over, since a language model's varies."""
-        asked = (call for call in reply.calls if name_key(call.name) in self._asking)
+        asked = filter(self.is_question, reply.calls)
         return Counter(name_key(str(call.arguments.get("about") or "")) for call in asked)
 
     def _comparable(self, call: ToolCall) -> tuple[str, object]:
