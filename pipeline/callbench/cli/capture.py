@@ -1,6 +1,7 @@
 """`callbench capture`."""
 
 import json
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -102,6 +103,8 @@ def run(
     """Have an agent commit, ask again or escalate on each ID, and report by bucket."""
     if bool(engine) + bool(agent) + serve != 1:
         raise InputError("Give one of --engine, --agent and --serve, as in --engine whisper.")
+    if threshold is not None and math.isnan(threshold):
+        raise InputError("--threshold is not a number. Give one from 0 to 1.")
     built_in = {"model": model, "set": settings, "policy": policy, "threshold": threshold}
     for flag, value in (built_in | {"tune": tune}).items():
         if value is not None and not engine:

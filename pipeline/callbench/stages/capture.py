@@ -68,7 +68,7 @@ def run(now: Context, name: str) -> None:
     findings, decisions = judge_capture(Trial(*planned, costs=_costs(now, name)), heard)
     folder = _folder(now, name)
     write_text(folder / "findings.json", TypeAdapter(CaptureFindings).dump_json(findings).decode())
-    write_csv(case_table(planned.judged.cases, decisions, heard), folder / "cases.csv")
+    write_csv(case_table(planned.judged.cases, decisions, heard), folder / "outcomes.csv")
     for engine, found in findings.engines.items():
         if found.failed_clips:
             say(

@@ -99,7 +99,7 @@ def own(tmp_path):
         ("audio,id,bucket\nclips/a.wav,SX1185,clean\nclips/b.wav,,severe\n", "utf-8"),
         (
             "Checked by QA\r\n\r\nID;File name;Verified ID;Quality\r\n"
-            "1;clips\\a.wav; sx-1185 ;Clean\r\n;;;\r\n2;clips\\b.wav;N/A;Unintelligible\r\n",
+            "1;clips\\a.wav; sx-1185 ;Clean\r\n;;;\r\n2;clips\\b.wav;N/A;Unintelligible.\r\n",
             "utf-16",
         ),
     ],

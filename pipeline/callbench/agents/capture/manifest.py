@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import pyarrow as pa
 from pydantic import BaseModel, ValidationError
@@ -169,7 +170,9 @@ def _rows(path: Path) -> Iterator[dict[str, Any]]:
         row = {k: None if re.fullmatch(MISSING, str(v), re.I) else v for k, v in row.items()}
         if not row["audio"]:
             raise InputError(f"{place} names no audio. Fill it in, or delete the row.")
-        bucket = " ".join((row.get("bucket") or UNSORTED).lower().split())
+        bucket = " ".join(normalize("NFKC", row.get("bucket") or UNSORTED).lower().split()).rstrip(
+            "."
+        )
         bucket = SEVERE if bucket in SEVERE_NAMES else bucket
         value = _value(row["id"] or "", place)
         if not value and bucket != SEVERE:

@@ -71,7 +71,9 @@ def serve(exam: Exam, port: int) -> None:
     def finish() -> None:
         server.should_exit = True
 
-    config = uvicorn.Config(make_app(exam, finish), log_level="error", timeout_graceful_shutdown=2)
+    config = uvicorn.Config(
+        make_app(exam, finish), lifespan="off", log_level="error", timeout_graceful_shutdown=2
+    )
     server = uvicorn.Server(config)
     try:
         listener = socket.create_server((HOST, port))
