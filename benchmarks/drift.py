@@ -4,27 +4,35 @@ python -m benchmarks.drift [TABLE...] [--runs N]
 """
 
 import argparse
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from statistics import median
+from typing import Any, Literal, get_args
 from unittest.mock import patch
 
 import numpy as np
 
 from benchmarks.coverage import PLAIN, REPEATING, TRAFFIC, Table, Traffic, draw, true_wer
+from callbench.analysis.drift import verdicts
 from callbench.analysis.drift.findings import Part
 from callbench.analysis.drift.scored import Cells
-from callbench.analysis.drift.verdicts import Metrics, other_calls, same_calls
+from callbench.analysis.drift.verdicts import RISK, Metrics, other_calls, same_calls
+from callbench.analysis.findings import Rate
 from callbench.config.drift import Drift as Limits
 from callbench.records import Call
-from callbench.stats import changes, comparisons, intervals
+from callbench.stats import changes
 from callbench.stats.changes import Counts
-from callbench.stats.intervals import ALPHA, Design
+from callbench.stats.intervals import Design
 from callbench.stats.resampling import Floats
 
 ENGINES = 3
 RISE = 0.02
+SIZES = (6, 10, 20, 80, 200)
+# The same calls with errors on top of the old ones, the same calls with fresh errors, or new calls.
+Change = Literal["Errors added", "Retrained", "Other calls"]
+CHANGES = get_args(Change)
+# By the number of tests that share the risk.
+USES = {1: "a gate", 2: "a quarter, others identical", 2 * ENGINES: "a quarter"}
+LIMITS = Limits()
 # With no limit on size, significance alone must keep a quarter quiet.
 NO_LIMITS = Limits(wer_points=0, slot_points=0, flip_points=0, failure_points=0)
 # The hardest of four strata grow from 15% of the calls to 55%.
@@ -78,13 +86,17 @@ def hear(
     return Heard(sample.calls, list(map(metrics, sample.errors)))
 
 
-def tested(test: Callable[..., Part], *args: object) -> Part:
-    """`test`, but quicker. Resampling only widens an interval, so it can wait for a finding."""
-    with ExitStack() as without_resampling:
-        for module in (changes, comparisons, intervals):
-            without_resampling.enter_context(patch.object(module, "MOST_RESAMPLED_CLUSTERS", 0))
-        part = test(*args)
-    return test(*args) if part.verdict in ("worse", "better") else part
+def tested(test: Callable[..., Part], *args: object, confirm: bool = False) -> Part:
+    """`test`, but quicker, without each side's own rates.
+
+    On other calls resampling only widens an interval, so it can wait to `confirm` a finding.
+    """
+    with patch.multiple(verdicts, rates=lambda *_: [Rate()], proportion=lambda *_: Rate()):
+        if confirm:
+            with patch.object(changes, "MOST_RESAMPLED_CLUSTERS", 0):
+                if (part := test(*args)).verdict not in ("worse", "better"):
+                    return part
+        return test(*args)
 
 
 def quiet_quarter(
@@ -93,11 +105,11 @@ def quiet_quarter(
     """Every test of every engine, as a quarter makes them."""
     holdout = hear(old, sizes[0], random, [1] * 2 * ENGINES)
     fresh = hear(new, sizes[1], random, [1] * ENGINES)
-    cells, alpha = Cells.of(holdout.calls, fresh.calls).numbers, ALPHA / (2 * ENGINES)
+    cells, risk = Cells.of(holdout.calls, fresh.calls).numbers, RISK.part(1 / 2 / ENGINES)
     parts = []
     for then, now, heard in zip(holdout.runs[::2], holdout.runs[1::2], fresh.runs, strict=True):
-        parts.append(tested(same_calls, then, now, alpha, NO_LIMITS))
-        parts.append(tested(other_calls, now, heard, cells, alpha, NO_LIMITS))
+        parts.append(tested(same_calls, then, now, risk, NO_LIMITS))
+        parts.append(tested(other_calls, now, heard, cells, risk, NO_LIMITS, confirm=True))
     return parts
 
 
@@ -106,28 +118,54 @@ def false_findings(
 ) -> tuple[float, float]:
     """The shares of quiet quarters with an alarm, and with any finding, "better" included."""
     random = np.random.default_rng(sizes)
-    verdicts = [{p.verdict for p in quiet_quarter(old, new, sizes, random)} for _ in range(runs)]
-    alarms = sum("worse" in each for each in verdicts)
-    return alarms / runs, sum(bool(each & {"worse", "better"}) for each in verdicts) / runs
+    found = [{p.verdict for p in quiet_quarter(old, new, sizes, random)} for _ in range(runs)]
+    alarmed = sum("worse" in each for each in found)
+    return alarmed / runs, sum(bool(each & {"worse", "better"}) for each in found) / runs
 
 
 def risen(
-    traffic: Traffic, size: int, rise: float, tests: int, runs: int, *, same: bool
-) -> Iterator[Part]:
-    """One engine whose WER rose, where the 5% is shared among so many engines and kinds."""
+    traffic: Traffic,
+    size: int,
+    rise: float,
+    random: np.random.Generator,
+    *,
+    change: Change,
+    tests: int = 1,
+    limits: Limits = LIMITS,
+    quick: bool = True,
+) -> Part:
+    """One engine whose WER rose, where the risk is shared among so many engines and kinds."""
+    scale, risk = 1 + rise / true_wer(traffic), RISK.part(1 / tests)
+    if change == "Other calls":
+        old, new = (hear(traffic, size, random, [each]) for each in (1, scale))
+        cells = Cells.of(old.calls, new.calls).numbers
+        return tested(other_calls, old.runs[0], new.runs[0], cells, risk, limits, confirm=quick)
+    before, after = hear(traffic, size, random, [1, scale]).runs
+    if change == "Errors added":
+        design, errors, words = before["wer"]
+        added = random.binomial(words.astype(int), rise)
+        after = {**after, "wer": Counts(design, errors + added, words)}
+        after["failures"] = before["failures"]
+    return tested(same_calls, before, after, risk, limits)
+
+
+def alarms(traffic: Traffic, size: int, rise: float, runs: int, **options: Any) -> float:
     random = np.random.default_rng(size)
-    scale = 1 + rise / true_wer(traffic)
-    for _ in range(runs):
-        if same:
-            yield same_calls(*hear(traffic, size, random, [1, scale]).runs, ALPHA / tests, Limits())
-        else:
-            old, new = (hear(traffic, size, random, [each]) for each in (1, scale))
-            cells = Cells.of(old.calls, new.calls).numbers
-            yield other_calls(old.runs[0], new.runs[0], cells, ALPHA / tests, Limits())
+    parts = (risen(traffic, size, rise, random, **options) for _ in range(runs))
+    return sum(part.verdict == "worse" for part in parts) / runs
 
 
-def power(parts: Sequence[Part]) -> float:
-    return sum(part.verdict == "worse" for part in parts) / len(parts)
+def detectable(size: int, runs: int, change: Change) -> tuple[float, float]:
+    """The median of what "steady" says could have been seen, and how often that rise then is."""
+    random = np.random.default_rng(size)
+    stated = [
+        risen(PLAIN, size, 0, random, change=change, quick=False).detectable for _ in range(runs)
+    ]
+    parts = [
+        risen(PLAIN, size, rise, random, change=change, quick=False) for rise in stated if rise
+    ]
+    seen = [(part.measures["wer"].low or 0) > 0 for part in parts]
+    return float(np.median([rise for rise in stated if rise])), sum(seen) / len(seen)
 
 
 def quiet_table(runs: int) -> Table:
@@ -135,34 +173,40 @@ def quiet_table(runs: int) -> Table:
     yield "Traffic", *(f"{old} + {new}" for old, new in sizes)
     for name, (old, new) in QUIET.items():
         found = (false_findings(old, new, each, runs) for each in sizes)
-        yield name, *(f"{alarms:.1%} ({findings:.1%})" for alarms, findings in found)
+        yield name, *(f"{alarmed:.1%} ({findings:.1%})" for alarmed, findings in found)
+
+
+def gate_table(runs: int) -> Table:
+    yield "Calls a side", *SIZES
+    for change in CHANGES[1:]:
+        found = (alarms(REPEATING, n, 0, runs, change=change, limits=NO_LIMITS) for n in SIZES)
+        yield change, *(f"{share:.1%}" for share in found)
 
 
 def power_table(runs: int) -> Table:
-    sizes = (20, 80, 200)
-    yield "Calls a side", *sizes
-    for same, kind in ((True, "Same calls"), (False, "Other calls")):
-        for tests, use in ((1, "a gate on one engine"), (2 * ENGINES, "a quarter of three")):
-            found = [list(risen(REPEATING, n, RISE, tests, runs, same=same)) for n in sizes]
-            yield f"{kind}, {use}", *(f"{power(parts):.0%}" for parts in found)
+    yield "Calls a side", *SIZES
+    for change in CHANGES:
+        for tests, use in USES.items():
+            if tests != 2 or change == "Retrained":
+                found = (
+                    alarms(REPEATING, n, RISE, runs, change=change, tests=tests) for n in SIZES
+                )
+                yield f"{change}, {use}", *(f"{share:.0%}" for share in found)
 
 
 def detectable_table(runs: int) -> Table:
-    """What "steady" says could have been seen, and how often a rise of that size is seen."""
-    sizes = (20, 80, 200)
-    yield "Calls a side", *sizes
-    for same, kind in ((True, "Same calls"), (False, "Other calls")):
-        cells = []
-        for size in sizes:
-            quiet = risen(PLAIN, size, 0, 1, runs // 4, same=same)
-            least = median(part.detectable for part in quiet if part.detectable)
-            parts = list(risen(PLAIN, size, least, 1, runs, same=same))
-            seen = sum(part.measures["wer"].significant for part in parts) / runs
-            cells.append(f"{least * 100:.1f} points, {seen:.0%}")
-        yield kind, *cells
+    yield "Calls a side", *SIZES[1:4]
+    for change in CHANGES[1:]:
+        found = (detectable(size, runs, change) for size in SIZES[1:4])
+        yield change, *(f"{least * 100:.1f} points, {seen:.0%}" for least, seen in found)
 
 
-TABLES = {"quiet": quiet_table, "power": power_table, "detectable": detectable_table}
+TABLES = {
+    "quiet": quiet_table,
+    "gate": gate_table,
+    "power": power_table,
+    "detectable": detectable_table,
+}
 
 
 def main() -> None:

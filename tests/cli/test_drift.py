@@ -102,7 +102,8 @@ def test_new_failures_are_tested_apart(scored, gate, finished):
 def test_a_few_new_failures_are_told_even_if_they_could_be_chance(scored, gate):
     before = scored("before", OLD, a=heard(OLD))
     result = gate(before, scored("after", OLD, a=first(heard(OLD), 22)))
-    assert result.code == 0 and "failures went from 0 to 2" in result.out
+    assert result.code == 0 and "went from 0 of 24 to 2 of 24" in result.out
+    assert "No alarm, but a may have got worse" in result.out and "may have got" in result.err
 
 
 def test_under_five_calls_there_is_no_verdict_and_the_gate_says_so(scored, gate):
@@ -185,6 +186,23 @@ def test_scores_from_different_scorers_are_never_compared(scored, gate):
     run = json.loads((before / "scores/run.json").read_text())
     (after / "scores/run.json").write_text(json.dumps(run | {"normaliser_version": "0"}))
     assert "normaliser version" in gate(before, after).err
+    (after / "scores/run.json").write_text(json.dumps(run | {"scorer_code": "0"}))
+    assert "scoring code" in gate(before, after).err
+
+
+def test_blind_scores_are_compared_under_their_real_names(scored, gate):
+    before = scored("before", OLD, "--blind", a=heard(OLD), b=heard(OLD, seed=1))
+    result = gate(before, scored("after", OLD, "--blind", a=heard(OLD, 0.05), b=heard(OLD, seed=1)))
+    assert (result.code, result.engines["a"]["verdict"]) == (1, "worse")
+    assert "give their letters away" in result.err
+
+
+def test_engines_that_did_not_change_cost_the_others_no_power(scored, gate):
+    texts = first(OLD, 6)
+    alone = gate(scored("one", texts, a=texts), scored("two", texts, a=heard(texts))).engines["a"]
+    rest = dict.fromkeys("bcd", texts)
+    sides = scored("all", texts, a=texts, **rest), scored("more", texts, a=heard(texts), **rest)
+    assert gate(*sides).engines["a"] == alone and alone["verdict"] == "worse"
 
 
 def test_bad_input_exits_2_with_a_remedy(cli, scored, tmp_path):

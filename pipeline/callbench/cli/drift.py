@@ -65,6 +65,8 @@ def drift(
 
 
 def _check(found: "Drift") -> None:
+    from callbench.reports.drift_words import suspects
+
     if found.alarm:
         raise typer.Exit(1)
     if found.only_before and found.only_after:
@@ -78,6 +80,8 @@ def _check(found: "Drift") -> None:
             "--check compared nothing: the two folders share no finished call with reference "
             "words, and no stratum. Score both sides on the same calls."
         )
+    if doubtful := suspects(found):
+        say(f"Warning: {listing(doubtful)} may have got worse. More calls would settle it.")
     if few := [name for name, e in found.engines.items() if e.verdict == "too few calls"]:
         say(f"Warning: too few calls for --check to catch a regression in {listing(few)}.")
 

@@ -15,9 +15,10 @@ from callbench.analysis.drift.findings import (
     Reason,
     Signal,
 )
+from callbench.analysis.drift.standing import REDRAW_UNCOVERED
 from callbench.errors import counted
 from callbench.reports.figures import NOT_MEASURED, joined, percent, points, sentence
-from callbench.stats.comparisons import POWER
+from callbench.stats.comparisons import POWER, ROUNDING
 from callbench.stats.intervals import MIN_CLUSTERS
 
 METRICS: Mapping[Metric, str] = {
@@ -58,19 +59,44 @@ def headline(found: Drift) -> str:
     def with_verdict(verdict: str) -> list[str]:
         return [name for name, engine in found.engines.items() if engine.verdict == verdict]
 
+    def causes(names: list[str]) -> set[Kind]:
+        return {cause for name in names for cause in found.engines[name].causes}
+
     if worse := with_verdict("worse"):
-        causes = {cause for name in worse for cause in found.engines[name].causes}
-        return (
-            f"{sentence(_causes(found, sorted(causes, reverse=True)))}: {joined(worse)} got worse"
-        )
+        why = sentence(_causes(found, sorted(causes(worse), reverse=True)))
+        if causes(worse) == {"audio"}:
+            return f"{why}: the new calls go worse for {joined(worse)}"
+        return f"{why}: {joined(worse)} got worse"
     if not with_verdict("steady") and not with_verdict("better"):
         return "Too few calls to tell" if with_verdict("too few calls") else "Nothing was measured"
     so_far = " so far" if found.state == "awaiting references" else ""
+    if doubtful := suspects(found):
+        return f"No alarm{so_far}, but {joined(doubtful)} may have got worse"
     if unknown := with_verdict("too few calls") + with_verdict("not measured"):
-        return f"No engine got worse{so_far}, but there is no verdict on {joined(unknown)}"
+        return f"No alarm{so_far}, but there is no verdict on {joined(unknown)}"
+    if better := [name for name in with_verdict("better") if "model" in causes([name])]:
+        return f"No alarm{so_far}, and {joined(better)} got better"
     if better := with_verdict("better"):
-        return f"No engine got worse{so_far}, and {joined(better)} got better"
-    return f"Steady{so_far}: no engine got worse"
+        return f"No alarm{so_far}, and the new calls go better for {joined(better)}"
+    return f"Steady{so_far}: no engine was seen to get worse"
+
+
+def suspects(found: Drift) -> list[str]:
+    """Steady engines whose WER or failures on the same calls rose past the limit, if by chance."""
+    return [
+        name
+        for name, engine in found.engines.items()
+        if engine.verdict == "steady" and engine.model
+        if {"wer", "failures"} & {*_unproven(found, engine.model)}
+    ]
+
+
+def _unproven(found: Drift, part: Part) -> list[Metric]:
+    return [
+        metric
+        for metric, each in part.measures.items()
+        if not each.significant and (each.change or 0) > found.limits[metric] + ROUNDING
+    ]
 
 
 def sentences(found: Drift) -> dict[str, str]:
@@ -154,24 +180,29 @@ def _seen(found: Drift, kind: Kind, part: Part) -> list[str]:
     if moves:
         ordered = sorted(moves, key=lambda metric: moves[metric].verdict != part.verdict)
         return [_move(kind, metric, moves[metric]) for metric in ordered]
-    wer, failures = part.measures["wer"], part.measures["failures"]
-    seen = []
+    wer, seen = part.measures["wer"], []
     if part.detectable is None:
         needs = "finished both times" if kind == "model" else "of the same kinds on each side"
         seen.append(f"there is no verdict (that takes {MIN_CLUSTERS} callers’ calls, {needs})")
     elif wer.significant:
         seen.append(f"{_move(kind, 'wer', wer)} (within the limit)")
-    elif abs(wer.change or 0) > found.limits["wer"]:
-        seen.append(f"{_move(kind, 'wer', wer)} (which could be chance)")
-    if (failures.change or 0) > found.limits["failures"]:
-        counts = f"{failures.before.count:,} to {failures.after.count:,}"
-        seen.append(f"failures went from {counts} (too few to rule out chance)")
+    unproven = _unproven(found, part)
+    if kind == "audio":  # so few slots and flips always differ between calls
+        unproven = [metric for metric in unproven if metric in ("wer", "failures")]
+    if (wer.change or 0) < -found.limits["wer"] and not wer.significant:
+        unproven.insert(0, "wer")
+    if unproven:
+        moves_by_chance = joined([_move(kind, m, part.measures[m]) for m in unproven], 4)
+        seen.append(f"{moves_by_chance} (which could be chance)")
     return seen
 
 
 def _move(kind: Kind, metric: Metric, measure: Measure) -> str:
     change = measure.change or 0
     moved = f"{METRICS[metric]} {'rose' if change > 0 else 'fell'}"
+    if metric == "failures":
+        before, after = (f"{r.count:,} of {r.total:,}" for r in (measure.before, measure.after))
+        return f"{METRICS[metric]} went from {before} to {after}"
     if kind == "audio" and measure.mix:
         return f"{moved} by {_points(change)}, like for like"
     return f"{moved} from {percent(measure.before.rate)} to {percent(measure.after.rate)}"
@@ -185,26 +216,33 @@ def ranking_answer(ranking: Ranking) -> str:
     leader = next(iter(ranking.after))
     overtakes = joined([f"{first} has overtaken {second}" for first, second in ranking.overtakes])
     return {
-        "holds": f"The ranking holds: no clear lead was lost. {leader} now has the lowest WER.",
+        "holds": f"The ranking holds: whoever was clearly ahead still leads. Lowest WER: {leader}.",
         "changed": f"The ranking has changed: {overtakes}.",
-        "in doubt": "The ranking is in doubt: a clear lead has gone, but has not clearly reversed.",
+        "in doubt": "The ranking is in doubt: a lead that was clear no longer is.",
         "still close": "The engines were too close to call, and still are.",
         "too few calls": "There are too few calls to rank the engines.",
     }[ranking.status]
 
 
 def mix_answer(found: Drift) -> str | None:
-    if not found.mix or not found.mix.moved:
+    if not found.mix:
         return None
     parts = [engine.audio for engine in found.engines.values() if engine.audio]
     effects = sorted(mix for part in parts if (mix := part.measures["wer"].mix) is not None)
-    if not effects or max(map(abs, effects)) <= found.limits["wer"]:
-        return "The mix of calls has changed."
-    ends = dict.fromkeys(points(effect, signed=True) for effect in (effects[0], effects[-1]))
-    return (
-        f"The mix of calls has changed, which moves WER by {' to '.join(ends)} points. "
-        "That is no engine’s fault."
-    )
+    said = []
+    if effects and max(map(abs, effects)) > found.limits["wer"]:
+        ends = dict.fromkeys(points(effect, signed=True) for effect in (effects[0], effects[-1]))
+        differs = "has changed" if found.mix.moved else "differs, perhaps by chance"
+        said.append(f"The mix of calls {differs}, which moves WER by {' to '.join(ends)} points.")
+        said.append("That is no engine’s fault.")
+    elif found.mix.moved:
+        said.append("The mix of calls has changed.")
+    if found.mix.uncovered >= REDRAW_UNCOVERED:
+        said.append(
+            f"{percent(found.mix.uncovered)} of the new calls are of kinds that the old ones lack, "
+            "and no engine is judged on those."
+        )
+    return " ".join(said) or None
 
 
 def holdout_answer(found: Drift) -> str | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from callbench.stats.comparisons import POWER, ROUNDING, paired_margins
+from callbench.stats.comparisons import POWER, ROUNDING, paired_errors
 from callbench.stats.intervals import MIN_CLUSTERS, MIN_STRATUM_CLUSTERS, Design, Indices
 from callbench.stats.resampling import (
     LEAST_FREEDOM,
@@ -15,9 +15,34 @@ from callbench.stats.resampling import (
     bootstrap_criticals,
     standard_errors,
     student_critical,
+    subset_ratios,
 )
 
-_POWER_Z = NormalDist().inv_cdf(POWER)
+# With fewer subsets than this beyond a bound, one call that did not move would undo the test.
+LEAST_TAIL_SUBSETS = 4
+# A sample usually understates how much calls vary, so the smallest visible rise is raised by this
+# over the root of its degrees of freedom. Checked with benchmarks/drift.py.
+SPREAD_ALLOWANCE = 0.6
+
+
+class Risk(NamedTuple):
+    """The chances of finding a rise, and a fall, where nothing has changed."""
+
+    rise: float
+    fall: float
+
+    @classmethod
+    def even(cls, alpha: float) -> "Risk":
+        return cls(alpha / 2, alpha / 2)
+
+    def part(self, share: float) -> "Risk":
+        return Risk(self.rise * share, self.fall * share)
+
+    def criticals(self, freedom: float | None = None) -> Floats:
+        """Standard errors below and above: Student's, or the normal curve's."""
+        if freedom is None:
+            return np.array([NormalDist().inv_cdf(1 - side) for side in self])
+        return np.array([student_critical(2 * side, freedom) for side in self])
 
 
 class Shift(NamedTuple):
@@ -50,7 +75,7 @@ class Counts(NamedTuple):
         return np.array([np.bincount(cells[self.design.positions], r, count) for r in rows], float)
 
 
-def paired(before: Counts, after: Floats, alpha: float) -> Shift | None:
+def paired(before: Counts, after: Floats, risk: Risk) -> Shift | None:
     """The change when the same calls give the tops `after`. None with nothing to count."""
     design, gaps = before.design, after - before.tops
     if not design.calls or not (total := (bottoms := design.totals(before.bottoms)).sum()):
@@ -58,17 +83,28 @@ def paired(before: Counts, after: Floats, alpha: float) -> Shift | None:
     difference = _rounded(design.totals(gaps).sum() / total)
     if np.count_nonzero(bottoms) < MIN_CLUSTERS:
         return Shift(difference)
-    below, above, error = paired_margins(design, gaps[None], before.bottoms, alpha)[:, 0].tolist()
+    (error,), (least,), freedom = paired_errors(design, gaps[None], before.bottoms)
+    margins = risk.criticals(freedom) * error
+    if design.clusters <= MOST_RESAMPLED_CLUSTERS:
+        ratios = subset_ratios(design.totals(gaps)[0], bottoms[0])
+        for side, reaches in enumerate((difference - ratios, ratios[::-1] - difference)):
+            tail = int(risk[side] * (len(ratios) + 1))
+            # A bound of over 100 points comes from calls with nothing to count.
+            if tail and reaches[tail - 1] < abs(difference) + 1:
+                fine = tail >= LEAST_TAIL_SUBSETS
+                margins[side] = min(reaches[tail - 1], math.inf if fine else margins[side])
+    below, above = np.maximum(margins, risk.criticals() * least).tolist()
+
     # Calls that barely differ now would differ more if errors were added, each by chance.
-    reach = below / error + _POWER_Z
+    reach = _reach(float(risk.criticals(freedom)[0]), freedom)
     half = reach**2 * design.weighted(before.bottoms, power=2).sum() / total**2 / 2
-    detectable = half + math.hypot(half, reach * error)
+    detectable = half + math.hypot(half, reach * max(error, least))
     # And calls with more errors differ more from each other.
     detectable *= 1 + detectable / max(design.totals(before.tops + after).sum() / total, detectable)
     return Shift(difference, difference - below, difference + above, float(detectable))
 
 
-def paired_events(before: Counts, after: Floats, alpha: float) -> Shift | None:
+def paired_events(before: Counts, after: Floats, risk: Risk) -> Shift | None:
     """`paired` for something that befalls a whole call, and too rarely to resample.
 
     This is McNemar's test on clusters. One more call is taken to have changed, either way, so that
@@ -82,14 +118,14 @@ def paired_events(before: Counts, after: Floats, alpha: float) -> Shift | None:
     difference = _rounded(gaps.sum())
     if design.clusters < MIN_CLUSTERS:
         return Shift(difference)
-    margin = _normal_critical(alpha) * math.sqrt((gaps**2).sum() + design.calls**-2)
-    return Shift(difference, max(difference - margin, -1), min(difference + margin, 1))
+    below, above = (risk.criticals() * math.sqrt((gaps**2).sum() + design.calls**-2)).tolist()
+    return Shift(difference, max(difference - below, -1), min(difference + above, 1))
 
 
 def unpaired(
     old: Counts,
     new: Counts,
-    alpha: float,
+    risk: Risk,
     cells: tuple[Indices, Indices] | None = None,
     *,
     counted: bool = True,
@@ -135,12 +171,15 @@ def unpaired(
         grain += design.weighted(scale**2 * side.bottoms, power=2).sum()
 
     error = math.sqrt(sum(variances))
-    criticals = _criticals(np.hstack(residuals), sizes, variances, freedoms, alpha)
+    freedom = _welch_freedom(variances, freedoms)
+    criticals = risk.criticals(freedom)
+    if error and sum(sizes) <= MOST_RESAMPLED_CLUSTERS:
+        criticals = _widened(criticals, np.hstack(residuals), sizes, risk)
     # Calls that happen to agree are no surer than so many independent words, at least one wrong.
     rate = max(float(mix @ rates.mean(axis=0)), grain / 4)
     least = math.sqrt(max(rate * abs(1 - rate), grain / 4) * grain) if counted else 0.0
-    below, above = np.maximum(criticals * error, _normal_critical(alpha) * least).tolist()
-    detectable = below + _POWER_Z * max(error, least)
+    below, above = np.maximum(criticals * error, risk.criticals() * least).tolist()
+    detectable = _reach(below / max(error, least, ROUNDING), freedom) * max(error, least)
     if counted and error:
         # Calls with more errors also differ more from each other.
         grown = variances[0] + variances[1] * (1 + min(detectable / rate, 1)) ** 2
@@ -158,28 +197,26 @@ def standard_mix(bottoms: Floats) -> Floats:
     return mix / (mix.sum() or 1)
 
 
-def _criticals(
-    residuals: Floats,
-    sizes: tuple[int, ...],
-    variances: list[float],
-    freedoms: list[float],
-    alpha: float,
-) -> Floats:
-    """Welch's critical value or the bootstrap's, whichever is larger, below and above."""
-    if not (variance := sum(variances)):
-        return np.zeros(2)
+def _welch_freedom(variances: list[float], freedoms: list[float]) -> float:
     parts = zip(variances, freedoms, strict=True)
-    freedom = 1 / sum((part / variance) ** 2 / max(own, LEAST_FREEDOM) for part, own in parts)
-    criticals = np.full(2, student_critical(alpha, freedom))
-    if sum(sizes) > MOST_RESAMPLED_CLUSTERS:
-        return criticals
+    spread = sum(part**2 / max(own, LEAST_FREEDOM) for part, own in parts)
+    return sum(variances) ** 2 / spread if spread else max(sum(freedoms), LEAST_FREEDOM)
+
+
+def _widened(criticals: Floats, residuals: Floats, sizes: tuple[int, ...], risk: Risk) -> Floats:
+    """Student's critical values or the bootstrap's, whichever is larger, below and above."""
     # The residuals already hold each cell's ratio, so what is resampled is a plain total.
     even = np.full_like(residuals, 1 / sum(sizes))
-    return criticals.clip(bootstrap_criticals(residuals, even, sizes, alpha, alpha)[:, 0])
+    alpha = 2 * risk.rise
+    resampled = bootstrap_criticals(residuals, even, sizes, alpha, alpha)[:, 0]
+    # The far tail takes many more resamples, so it is reached along Student's curve.
+    return np.maximum(resampled * criticals / criticals[0], criticals)
 
 
-def _normal_critical(alpha: float) -> float:
-    return NormalDist().inv_cdf(1 - alpha / 2)
+def _reach(critical: float, freedom: float) -> float:
+    """How many standard errors a true rise must span to pass `critical` with chance POWER."""
+    reach = critical + student_critical(2 * (1 - POWER), freedom)
+    return reach * (1 + SPREAD_ALLOWANCE / math.sqrt(freedom))
 
 
 def _rounded(difference: float) -> float:

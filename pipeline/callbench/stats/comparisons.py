@@ -130,24 +130,29 @@ def _against(
 
 def paired_margins(design: Design, gaps: Floats, words: ArrayLike, alpha: float) -> Floats:
     """Three rows: how far each interval reaches below, how far above, and its standard error."""
+    errors, least, freedom = paired_errors(design, gaps, words)
+    criticals = np.full((2, 1), student_critical(alpha, freedom))
+    if design.clusters <= MOST_RESAMPLED_CLUSTERS:
+        residuals, shares = linearised(design.totals(gaps), design.totals(words))
+        resampled = bootstrap_criticals(residuals, shares, design.sizes, alpha, alpha)
+        criticals = np.maximum(criticals, resampled)
+    margins = np.maximum(criticals * errors, NormalDist().inv_cdf(1 - alpha / 2) * least)
+    return np.vstack([margins, np.maximum(errors, least)])
+
+
+def paired_errors(design: Design, gaps: Floats, words: ArrayLike) -> tuple[Floats, Floats, float]:
+    """Each row's standard error, the least that it can truly be, and the degrees of freedom."""
     bottoms = design.totals(words)
     total = bottoms.sum()
     residuals, shares = linearised(design.totals(gaps), bottoms)
-    errors = standard_errors(residuals, design.sizes)
     # A few long or heavily weighted calls leave fewer equal ones' worth (Kish's effective size).
     effective = 1 / (shares[0] ** 2).sum()
     freedom = max(min(effective - 1, design.clusters - len(design.sizes)), LEAST_FREEDOM)
-    criticals = np.full((2, 1), student_critical(alpha, freedom))
-    if design.clusters <= MOST_RESAMPLED_CLUSTERS:
-        resampled = bootstrap_criticals(residuals, shares, design.sizes, alpha, alpha)
-        criticals = np.maximum(criticals, resampled)
     # Gaps that happen to agree are no surer than if each word of them had fallen to either engine
     # by the toss of a coin (McNemar's variance). Engines that never differed might yet, by a word.
     one_word = design.weighted(words, power=3).sum() / total
     tossed = np.sqrt(np.maximum(design.weighted(np.abs(gaps), power=2).sum(axis=1), one_word))
-    least = tossed / total
-    margins = np.maximum(criticals * errors, NormalDist().inv_cdf(1 - alpha / 2) * least)
-    return np.vstack([margins, np.maximum(errors, least)])
+    return standard_errors(residuals, design.sizes), tossed / total, freedom
 
 
 def _reach(alpha: float) -> float:

@@ -26,6 +26,8 @@ LEAST_RESAMPLED_ERROR = 1 / 8
 BLOCK = 65_536
 # With fewer degrees of freedom, Student's critical values are so large that nothing is settled.
 LEAST_FREEDOM = 2
+# Every subset of this many clusters is tried. Of more clusters, as many are drawn at random.
+SUBSET_BITS = 13
 SEED = 1
 
 
@@ -83,6 +85,27 @@ def bootstrap_criticals(
         sides = np.array([t[:, -beyond_side], -t[:, beyond_side - 1]])
         criticals[:, rows] = np.minimum(symmetric, np.maximum(sides, students[rows]))
     return criticals
+
+
+def subset_ratios(tops: Floats, bottoms: Floats) -> Floats:
+    """The ratio within each subset of the clusters but the empty one, in rising order.
+
+    Their quantiles bound a paired change (Hartigan's typical values). That is the exact test of
+    swapping each cluster's two sides at random, which no outlying call can mislead.
+    """
+    used = (tops != 0) | (bottoms != 0)
+    top, bottom = np.array([tops[used], bottoms[used]], "f4") @ _subsets(int(used.sum()))
+    # Errors in calls with nothing to count make the ratio as large as can be.
+    return np.sort(top.astype(float) / np.maximum(bottom, np.finfo("f4").tiny))
+
+
+@lru_cache(maxsize=2)
+def _subsets(clusters: int) -> NDArray[np.float32]:
+    """Whether each cluster (row) is in each subset (column)."""
+    if clusters <= SUBSET_BITS:
+        return (np.arange(1, 2**clusters) >> np.arange(clusters)[:, None] & 1).astype("f4")
+    shape = clusters, 2**SUBSET_BITS - 1
+    return np.random.default_rng(SEED).integers(2, size=shape, dtype=bool).astype("f4")
 
 
 @lru_cache(maxsize=4)

@@ -75,6 +75,7 @@ def test_a_degraded_channel_is_audio_drift(tmp_path, baseline):
     degraded = side(tmp_path, NEW, both(NEW, 0.1), audio=noisy(-40, codec="GSM"), flagged=True)
     found = quarter(baseline, baseline, degraded)
     assert [engine.causes for engine in found.engines.values()] == [["audio"], ["audio"]]
+    assert headline(found) == "Audio drift: the new calls go worse for a and b"
     assert found.alarm and found.holdout.reasons == ["audio drift", "sound"]
     assert moved(found) == {
         ("noise", "audio", None),
@@ -104,6 +105,16 @@ def test_a_changed_mix_is_no_engines_fault(tmp_path, baseline, lines):
     )
     assert found.mix.only_after == ([{"line": "satellite"}] if "satellite" in lines else [])
     assert "no engine’s fault" in mix_answer(found)
+    assert found.engines["a"].audio.calls_after == 24
+    assert ("33.3% of the new calls" in mix_answer(found)) == ("satellite" in lines)
+
+
+def test_a_lead_that_has_all_but_gone_is_in_doubt(tmp_path, baseline):
+    key = min(OLD)
+    level = both(OLD)["b"]
+    again = side(tmp_path, OLD, {"a": level | {key: OLD[key]}, "b": level})
+    [ranking] = quarter(baseline, again, None).rankings
+    assert (ranking.status, next(iter(ranking.after))) == ("in doubt", "a")
 
 
 def test_the_mix_comes_from_the_logs_where_they_were_counted(baseline, fresh):

@@ -1,7 +1,7 @@
 """From the sides to the findings. A quarter and two folders of scores both come through here."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 
@@ -14,12 +14,12 @@ from callbench.analysis.drift.sides import Pairs, Side
 from callbench.analysis.drift.signals import reported_models, signals
 from callbench.analysis.drift.standing import holdout_advice, ranking
 from callbench.analysis.drift.traffic import traffic_mix
-from callbench.analysis.drift.verdicts import least_changes, other_calls, overall, same_calls
+from callbench.analysis.drift.verdicts import RISK, least_changes, other_calls, overall, same_calls
 from callbench.analysis.experiments import ranked_engines
+from callbench.analysis.scorer import scorer_code
 from callbench.analysis.scores import Scores
 from callbench.config.drift import Drift as Limits
 from callbench.files import json_sha256
-from callbench.stats.intervals import ALPHA
 from callbench.text.rules import NORMALISER_VERSION, Rules
 
 
@@ -30,10 +30,13 @@ class Scorer:
     rules: Rules
     version: str = __version__
     normaliser_version: str = NORMALISER_VERSION
+    code: str = field(default_factory=scorer_code)
 
     def __str__(self) -> str:
         rules = json_sha256(asdict(self.rules))[:8]
-        return f"{self.version}, normaliser {self.normaliser_version}, rules {rules}"
+        return (
+            f"{self.version}, normaliser {self.normaliser_version}, code {self.code}, rules {rules}"
+        )
 
 
 def find_drift(
@@ -41,17 +44,18 @@ def find_drift(
 ) -> Drift:
     """The two sides of "model" hold the same calls. A pair that lacks scores is not tested.
 
-    The 5% chance of a false finding is shared out in advance among the `engines` and this many
-    `kinds`, so that a result stands when other engines or the references come in later.
+    The chance of a false finding is shared among this many `kinds`, then among the `engines`
+    that could yet differ, so that a finding stands when others or the references come in later.
     """
     pairs = _disclosed(pairs, scorer.rules)
-    alpha = ALPHA / (len(engines) * kinds or 1)
     scored = {
         kind: (_scored(old, old.scores), _scored(new, new.scores))
         for kind, (old, new) in pairs.items()
         if old.scores and new.scores
     }
-    parts = {kind: _parts(kind, *sides, alpha, limits) for kind, sides in scored.items()}
+    parts = {
+        kind: _parts(kind, *sides, len(engines), kinds, limits) for kind, sides in scored.items()
+    }
     found = {name: _engine(name, parts, pairs) for name in engines}
     found = dict(sorted(found.items(), key=lambda item: item[1].verdict != "worse"))
 
@@ -108,19 +112,27 @@ def _scored(side: Side, scores: Scores) -> Scored:
     return Scored.of(scores, counted_calls(side), sorted(side.study.engines))
 
 
-def _parts(kind: Kind, old: Scored, new: Scored, alpha: float, limits: Limits) -> dict[str, Part]:
+def _parts(
+    kind: Kind, old: Scored, new: Scored, engines: int, kinds: int, limits: Limits
+) -> dict[str, Part]:
     cells = Cells.of(old.calls, new.calls)
+    names = [name for name in old.tallies if name in new.tallies]
+    identical = [
+        n for n in names if kind == "model" and np.array_equal(old.errors(n), new.errors(n))
+    ]
+    # An engine that did not change at all cannot raise a false alarm, and needs no share.
+    risk = RISK.part(1 / kinds / max(engines - len(identical), 1))
     parts = {}
-    for name in (name for name in old.tallies if name in new.tallies):
+    for name in names:
         before, after = old.metrics(name), new.metrics(name)
         kept = [side["failures"].tops == 0 for side in (before, after)]
         if kind == "model":
-            part = same_calls(before, after, alpha, limits)
+            part = same_calls(before, after, risk, limits)
             kept = [kept[0] & kept[1]] * 2
-            if part.calls_after and np.array_equal(old.errors(name), new.errors(name)):
+            if part.calls_after and name in identical:
                 part = replace(part, verdict="steady", identical=True)
         else:
-            part = other_calls(before, after, cells.numbers, alpha, limits)
+            part = other_calls(before, after, cells.numbers, risk, limits)
         first, second = (
             side["wer"]._replace(design=side["wer"].design.subset(finished))
             for side, finished in zip((before, after), kept, strict=True)

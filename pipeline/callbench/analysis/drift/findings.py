@@ -55,7 +55,7 @@ class Part:
     """One engine's model drift or audio drift."""
 
     verdict: Verdict
-    # Those that the engine finished, and on the same calls, finished both times.
+    # Those whose WER was compared: finished both times, or finished and of a kind on both sides.
     calls_before: int
     calls_after: int
     # Whether it made the same errors on every call, and failed on the same ones.

@@ -42,8 +42,10 @@ class _Run(BaseModel):
 
     version: str
     normaliser_version: str
+    scorer_code: str = "unknown"
     rules: Rules
     synthetic: bool
+    shown_as: dict[str, str] = {}
     calls: dict[str, _Call]
     breakdowns: dict[str, dict[str, str]]
 
@@ -73,6 +75,8 @@ def compare_folders(
     same, edited = _shared_calls(old, new)
     old_only, new_only = ({*f.references} - same - edited for f in (old, new))
     notes, warnings = [], []
+    if old.run.shown_as or new.run.shown_as:
+        warnings.append("These scores are blind, and this report's names give their letters away.")
     if edited:
         notes.append(f"Left out, as the reference was edited: {counted(len(edited), 'call')}.")
         warnings.append(f"The references differ, so these calls are left out: {_some(edited)}.")
@@ -146,9 +150,13 @@ def _read(given: Path) -> _Folder:
 
 
 def _common_scorer(old: _Folder, new: _Folder) -> Scorer:
-    """The stored alignments lack turns, times and tags, so scoring them again would not do."""
+    """Neither side is scored again: its transcripts may since have been written over."""
     first, second = (
-        {"callbench": run.version, "normaliser version": run.normaliser_version}
+        {
+            "callbench": run.version,
+            "normaliser version": run.normaliser_version,
+            "scoring code": run.scorer_code,
+        }
         # Keywords are counted apart, and change none of the figures compared here.
         | {f"--{name}": value for name, value in asdict(run.rules).items() if name != "keywords"}
         for run in (old.run, new.run)
@@ -165,7 +173,7 @@ def _common_scorer(old: _Folder, new: _Folder) -> Scorer:
             f"{listing(differing)}. A change of scorer would pass for a change of engine. Run "
             "`callbench score` on both sets of transcripts, with one version and the same options."
         )
-    return Scorer(new.run.rules, new.run.version, new.run.normaliser_version)
+    return Scorer(new.run.rules, new.run.version, new.run.normaliser_version, new.run.scorer_code)
 
 
 def _earlier_names(old: _Folder, new: _Folder, renamed: Mapping[str, str]) -> dict[str, str]:

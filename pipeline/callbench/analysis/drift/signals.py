@@ -13,7 +13,7 @@ from callbench.analysis.drift.sides import Pairs, Side, Sketch
 from callbench.analysis.tables import coded
 from callbench.analysis.tallies import Tally
 from callbench.audio.facts import AudioFacts, ChannelFacts
-from callbench.stats.changes import Counts, Shift, paired, paired_events, unpaired
+from callbench.stats.changes import Counts, Risk, Shift, paired, paired_events, unpaired
 from callbench.stats.intervals import ALPHA, Design
 
 # The least change that is worth a reader's attention.
@@ -58,7 +58,8 @@ def signals(pairs: Pairs) -> list[Signal]:
         if any(map(any, values)):
             read.append((question, values))
     designs = {kind: list(map(Design.of, calls)) for kind, calls in ids.items()} if read else {}
-    return [_signal(q, designs[q.kind], values, ALPHA / len(read)) for q, values in read]
+    risk = Risk.even(ALPHA / (len(read) or 1))
+    return [_signal(q, designs[q.kind], values, risk) for q, values in read]
 
 
 def reported_models(side: Side, engine: str) -> list[str]:
@@ -153,7 +154,7 @@ def _of_sketch(engine: str, read: Callable[[Sketch], Reading]) -> Reader:
 
 
 def _signal(
-    question: _Question, designs: Sequence[Design], values: Sequence[list[Reading]], alpha: float
+    question: _Question, designs: Sequence[Design], values: Sequence[list[Reading]], risk: Risk
 ) -> Signal:
     (first, old_size), (second, new_size) = (
         np.array([value or (0, 0) for value in side], dtype=float).T for side in values
@@ -163,11 +164,11 @@ def _signal(
         size = np.minimum(old_size, new_size)
         old = Counts(designs[0].subset(size > 0), first * size, size)
         new = old._replace(tops=second * size)
-        shift = (paired_events if question.name in _EVENTS else paired)(old, new.tops, alpha)
+        shift = (paired_events if question.name in _EVENTS else paired)(old, new.tops, risk)
     else:
         old = Counts(designs[0].subset(old_size > 0), first * old_size, old_size)
         new = Counts(designs[1].subset(new_size > 0), second * new_size, new_size)
-        shift = unpaired(old, new, alpha, counted=question.name in _EVENTS)
+        shift = unpaired(old, new, risk, counted=question.name in _EVENTS)
     large = shift and abs(shift.difference) >= LEAST_CHANGES[question.name]
     return Signal(
         question.name,

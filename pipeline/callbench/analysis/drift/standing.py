@@ -18,6 +18,9 @@ from callbench.stats.comparisons import Comparison, compare
 # are of another kind than it expects, or a tenth are of a kind that it lacks.
 REDRAW_SHIFTED = 0.25
 REDRAW_UNCOVERED = 0.1
+# Chance alone can leave a lead unclear, so it is in doubt only when under this share of it is left.
+# On other calls chance moves it far more.
+KEPT_LEAD: Mapping[Kind, float] = {"model": 0.5, "audio": 0}
 
 
 def ranking(kind: Kind, old: Scored, new: Scored, engines: Sequence[str]) -> Ranking | None:
@@ -34,8 +37,8 @@ def ranking(kind: Kind, old: Scored, new: Scored, engines: Sequence[str]) -> Ran
         return Ranking(kind, "changed", before, after, overtakes)
     if not settled and not still:
         return Ranking(kind, "still close", before, after, ())
-    # A smaller sample may not settle a pair again. Only a lead that has vanished is in doubt.
-    kept = all(after[first] < after[second] for first, second in settled)
+    least = KEPT_LEAD[kind]
+    kept = all(after[b] - after[a] > least * (before[b] - before[a]) for a, b in settled - still)
     return Ranking(kind, "holds" if kept else "in doubt", before, after, ())
 
 

@@ -8,7 +8,7 @@ from callbench.analysis.drift.findings import Mix, MixCell
 from callbench.analysis.drift.scored import Cells, counted_calls
 from callbench.analysis.drift.sides import Side
 from callbench.records import Call
-from callbench.stats.changes import Counts, unpaired
+from callbench.stats.changes import Counts, Risk, unpaired
 from callbench.stats.intervals import ALPHA, Design
 from callbench.stats.resampling import Floats
 
@@ -60,5 +60,5 @@ def _beyond_chance(sides: tuple[list[Call], list[Call]], cells: Cells, gaps: Flo
         for calls, numbers in zip(sides, cells.numbers, strict=True)
     )
     # Of two cells, one gains what the other loses.
-    shift = unpaired(old, new, ALPHA / (len(gaps) if len(gaps) > 2 else 1))
+    shift = unpaired(old, new, Risk.even(ALPHA / (len(gaps) if len(gaps) > 2 else 1)))
     return bool(shift and shift.significant)

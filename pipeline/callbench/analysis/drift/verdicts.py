@@ -3,18 +3,22 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from callbench.analysis.drift.findings import Measure, Metric, Part, Verdict
 from callbench.analysis.tallies import proportion, rates
 from callbench.config.drift import Drift as Limits
-from callbench.stats.changes import Counts, Shift, paired, paired_events, unpaired
+from callbench.stats.changes import Counts, Risk, Shift, paired, paired_events, unpaired
 from callbench.stats.comparisons import ROUNDING
 from callbench.stats.intervals import Indices
 
 Metrics = Mapping[Metric, Counts]
 
+# The 5% chance of a false finding. Most is spent on seeing rises, which are what raise an alarm.
+RISK = Risk(rise=0.04, fall=0.01)
 # How an engine's chance of a false finding is shared out. WER gets most, as the one that moves
 # first. Failures come next, since no other test can see them.
-SHARES: Mapping[Metric, float] = {"wer": 0.55, "slots": 0.125, "flips": 0.075, "failures": 0.25}
+SHARES: Mapping[Metric, float] = {"wer": 0.7, "slots": 0.1, "flips": 0.05, "failures": 0.15}
 _PRECEDENCE: tuple[Verdict, ...] = ("worse", "better", "steady", "too few calls")
 
 
@@ -27,7 +31,7 @@ def least_changes(limits: Limits) -> dict[Metric, float]:
     }
 
 
-def same_calls(before: Metrics, after: Metrics, alpha: float, limits: Limits) -> Part:
+def same_calls(before: Metrics, after: Metrics, risk: Risk, limits: Limits) -> Part:
     """Both sides list the same calls in the same order. The earlier weights serve for both."""
     finished = (before["failures"].tops == 0) & (after["failures"].tops == 0)
     design = before["failures"].design.subset(finished)
@@ -36,7 +40,7 @@ def same_calls(before: Metrics, after: Metrics, alpha: float, limits: Limits) ->
     differing = [m for m, c in old.items() if c.design.weighted(new[m].tops - c.tops).any()]
     shifts = {
         metric: (paired_events if metric == "failures" else paired)(
-            counts, new[metric].tops, _share(metric, differing) * alpha
+            counts, new[metric].tops, risk.part(_share(metric, differing))
         )
         for metric, counts in old.items()
     }
@@ -44,13 +48,21 @@ def same_calls(before: Metrics, after: Metrics, alpha: float, limits: Limits) ->
 
 
 def other_calls(
-    old: Metrics, new: Metrics, cells: tuple[Indices, Indices], alpha: float, limits: Limits
+    old: Metrics, new: Metrics, cells: tuple[Indices, Indices], risk: Risk, limits: Limits
 ) -> Part:
     old, new = _finished(old), _finished(new)
     seen = [metric for metric in old if old[metric].tops.any() or new[metric].tops.any()]
-    shifts = {m: unpaired(old[m], new[m], _share(m, seen) * alpha, cells) for m in old}
+    shifts = {m: unpaired(old[m], new[m], risk.part(_share(m, seen)), cells) for m in old}
     part = _part(old, new, shifts, limits)
-    return replace(part, measures={m: _with_mix(each) for m, each in part.measures.items()})
+    first, second = (
+        own[side["wer"].design.positions] for own, side in zip(cells, (old, new), strict=True)
+    )
+    return replace(
+        part,
+        calls_before=int(np.isin(first, second).sum()),
+        calls_after=int(np.isin(second, first).sum()),
+        measures={metric: _with_mix(each) for metric, each in part.measures.items()},
+    )
 
 
 def overall(verdicts: Collection[Verdict]) -> Verdict:
