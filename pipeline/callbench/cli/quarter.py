@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from callbench.errors import InputError
+
 if TYPE_CHECKING:
     from callbench.config.workspace import Workspace
 
@@ -41,9 +43,16 @@ def quarter(
     open_holdout(workspace)  # before Prefect, which takes seconds to start
 
     from callbench.quarterly.checkup import Checkup
-    from callbench.quarterly.flow import quarterly
+    from callbench.quarterly.deploying import run_now
     from callbench.quarterly.telling import summary
 
-    root = workspace.root.resolve()
-    quarterly(str(root), str(chosen))
-    print(summary(Checkup(replace(workspace, root=root), chosen)))
+    checkup = Checkup(replace(workspace, root=workspace.root.resolve()), chosen)
+    before = checkup.begun and checkup.record.reported
+    try:
+        run_now(checkup)
+    except InputError:
+        # One engine's fault leaves the others' results standing.
+        if checkup.begun and checkup.record.reported not in (None, before):
+            print(summary(checkup))
+        raise
+    print(summary(checkup))

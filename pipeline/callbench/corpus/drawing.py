@@ -240,7 +240,7 @@ def _add_up_to(
     while quotas := allocate(count - len(added), shares, sample.min_per_cell, room, held):
         calls = _add(intake, manifest, quotas, "holdout")
         got = Counter(call.cell for call in calls)
-        room |= dict.fromkeys(quotas - got, 0)
+        room |= {cell: room[cell] - got[cell] for cell in got} | dict.fromkeys(quotas - got, 0)
         held += got
         added += calls
     return added

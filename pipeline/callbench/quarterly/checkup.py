@@ -80,6 +80,8 @@ class Checkup:
             "engines": engines,
             "annotation": Annotation(double_pass=no_second),
             "probes": Probes(enabled=False),
+            "capture": {},
+            "inject": {},
             "run_label": f"drift/{self.quarter}",
             "budget_usd": settings.budget_usd if budget_usd is None else budget_usd,
         }

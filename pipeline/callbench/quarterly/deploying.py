@@ -1,24 +1,34 @@
-"""Putting the flow on a schedule: served from this process, or deployed to a work pool."""
+"""Starting the flow: now, on a schedule that this process serves, or in a work pool."""
 
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
 
+import httpx
 import typer
-from prefect import serve
+from prefect import get_client, serve
 from prefect.deployments.runner import EntrypointType, RunnerDeployment
 from prefect.exceptions import ObjectNotFound
 from prefect.schedules import Cron
-from prefect.settings import get_current_settings
+from prefect.settings import (
+    PREFECT_SERVER_EPHEMERAL_ENABLED,
+    PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS,
+    get_current_settings,
+    temporary_settings,
+)
 
 from callbench.config.workspace import Workspace, open_workspace
 from callbench.console import say
 from callbench.errors import InputError
+from callbench.quarterly.checkup import Checkup
 from callbench.quarterly.flow import quarterly
 
 # Late enough for a nightly export of the log, and clear of the hours when clocks change.
 QUARTER_START = "0 6 1 1,4,7,10 *"
+# Prefect allows 20 s, which a busy machine overruns while making the database.
+_START_UP_S = 300
 
 
 def deployment(workspace: Workspace, name: str, pool: str | None) -> RunnerDeployment:
@@ -42,17 +52,7 @@ def deployment(workspace: Workspace, name: str, pool: str | None) -> RunnerDeplo
     )
 
 
-def _schedule(root: Path, name: str | None, pool: str | None) -> None:
-    import httpx
-    from prefect import get_client
-
-    planned = deployment(open_workspace(root), name or root.name, pool)
-    remedy = (
-        "Run `prefect server start`, and set PREFECT_API_URL to its address, such as "
-        "http://127.0.0.1:4200/api."
-    )
-    if not get_current_settings().api.url:
-        raise InputError(f"Prefect's temporary server keeps no schedule. {remedy}")
+def _require_server(remedy: str, pool: str | None = None) -> None:
     try:
         with get_client(sync_client=True) as client:
             client.read_work_pool(pool) if pool else client.hello()
@@ -62,6 +62,28 @@ def _schedule(root: Path, name: str | None, pool: str | None) -> None:
         ) from None
     except (httpx.HTTPError, RuntimeError):
         raise InputError(f"The Prefect server does not answer. {remedy}") from None
+
+
+def run_now(checkup: Checkup) -> None:
+    """On the user's Prefect server, or else on a temporary one."""
+    temporary = {
+        PREFECT_SERVER_EPHEMERAL_ENABLED: True,
+        PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS: _START_UP_S,
+    }
+    with temporary_settings(temporary):
+        _require_server("Start it, or unset PREFECT_API_URL to do without one.")
+        quarterly(str(checkup.bakeoff.root), str(checkup.quarter))
+
+
+def _schedule(root: Path, name: str | None, pool: str | None) -> None:
+    planned = deployment(open_workspace(root), name or re.sub(r"[^\w .-]", "-", root.name), pool)
+    remedy = (
+        "Run `prefect server start`, and set PREFECT_API_URL to its address, such as "
+        "http://127.0.0.1:4200/api."
+    )
+    if not get_current_settings().api.url:
+        raise InputError(f"Prefect's temporary server keeps no schedule. {remedy}")
+    _require_server(remedy, pool)
     if pool:
         planned.apply()
         say(f"Deployed {planned.full_name}. Run `prefect worker start --pool {pool}`.")

@@ -31,7 +31,8 @@ for _name in ("prefect.flow_runs", "prefect.task_runs"):
     logging.getLogger(_name).addFilter(_without_traceback)
 
 
-def _quarterly(workspace: str, quarter: str | None = None) -> None:
+@flow(name="callbench-quarterly", persist_result=False)  # type: ignore[untyped-decorator]
+def quarterly(workspace: str, quarter: str | None = None) -> None:
     """Checks a bake-off for drift: one quarter such as 2026Q4, or else whatever is due."""
     bakeoff = open_workspace(Path(workspace).expanduser().resolve())
     open_holdout(bakeoff)
@@ -50,15 +51,13 @@ def _quarterly(workspace: str, quarter: str | None = None) -> None:
         raise InputError("\n".join(dict.fromkeys(faults)))
 
 
-quarterly = flow(_quarterly, name="callbench-quarterly")
-
-
 def _check(checkup: Checkup, faults: list[str], *, by_hand: bool) -> None:
     log = get_run_logger()
     if not (checkup.begun and checkup.sample):
         draw = partial(inputs.draw, checkup, by_hand=by_hand)
         if waiting := _step(checkup, "draw a fresh sample", draw):
             log.warning(waiting)
+        if not checkup.begun:
             return
     if by_hand:
         engines = (*checkup.record.engines, *checkup.workspace.settings.engines)
@@ -67,7 +66,8 @@ def _check(checkup: Checkup, faults: list[str], *, by_hand: bool) -> None:
     try:
         if by_hand or hearing.pending(checkup, by_hand=False) or not reporting.up_to_date(checkup):
             _measure(checkup, faults, by_hand=by_hand)
-            log.info(telling.summary(checkup))
+            if not by_hand:  # the command prints it
+                log.info(telling.summary(checkup))
         else:
             log.info("%s: nothing has changed.", checkup.quarter)
         for channel in telling.unsent(checkup):

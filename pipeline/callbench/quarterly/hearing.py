@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date
 
 from callbench.config.engines import FilesEngine, RemoteEngine
 from callbench.engines.guards import check_budget, dollars, estimate
@@ -18,9 +18,6 @@ from callbench.stages.context import Context
 from callbench.stages.tables import read_rows
 from callbench.store.journal import Journals
 from callbench.store.transcripts import open_store
-
-# By then the next quarter is due, and asks the engines the same question.
-_OPEN_FOR = timedelta(days=92)
 
 
 def unheard(checkup: Checkup) -> list[str]:
@@ -41,8 +38,11 @@ def unheard(checkup: Checkup) -> list[str]:
 def pending(checkup: Checkup, *, by_hand: bool) -> list[str]:
     """Those to ask now. A schedule spends nothing on an old quarter, nor anyone on an empty one."""
     sample, entries = checkup.sample, checkup.workspace.settings.engines
-    since = max(checkup.quarter.end, date.fromisoformat(sample.drawn_on) if sample else date.min)
-    if (by_hand and sample) or checkup.settings.today() < since + _OPEN_FOR:
+    # Once the next quarter is due, it asks the engines the same question.
+    latest = checkup.quarter >= calendar.last_finished(checkup.bakeoff)
+    days = [sample.drawn_on, *(change.date for change in sample.changes)] if sample else []
+    new_calls = days and not calendar.overdue(checkup, date.fromisoformat(max(days)))
+    if latest or new_calls or (by_hand and sample):
         return unheard(checkup)
     return [name for name in unheard(checkup) if isinstance(entries[name], FilesEngine)]
 
@@ -100,11 +100,12 @@ def _reserve(checkup: Checkup, now: Context) -> None:
 
 
 def _times_paid(now: Context, key: str) -> int:
-    """A try that timed out may have been billed, and so may one that is still under way."""
+    """A try that timed out or is still under way may be billed. One that was refused is not."""
     store = open_store(now.workspace)
     with suppress(OSError, InputError):
         outcome = store.outcome(key)
-        return 1 if outcome.failure else outcome.attempts
+        refused = (outcome.failure or "").startswith("HTTP ") and not outcome.responses
+        return int(not refused) if outcome.failure else outcome.attempts
     entries = now.workspace.settings.engines.values()
     return any(Journals(store, entry.kind).path(key).exists() for entry in entries)
 

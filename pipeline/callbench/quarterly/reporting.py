@@ -74,7 +74,7 @@ def write_report(checkup: Checkup, *, scored: bool) -> None:
         study = Study(
             "holdout",
             manifest.weighted(calls),
-            dict.fromkeys(heard, EngineInfo()),
+            {name: EngineInfo(_settings(checkup, keys[name])) for name in heard},
             cells=manifest.cells,
             audio={call_id: facts[call_id] for call_id in ids},
             synthetic=any(call.synthetic for call in calls),
@@ -136,6 +136,12 @@ def _paths(
     return found
 
 
+def _settings(checkup: Checkup, keys: Keys) -> dict[str, object]:
+    """Those that the engine had when it wrote these transcripts."""
+    document = json.loads(Store(checkup.bakeoff.store).path(min(keys.values())).read_bytes())
+    return dict(document["engine"])
+
+
 def _holdout_references(checkup: Checkup) -> dict[str, Path]:
     frozen, folder = checkup.frozen, checkup.holdout_references
     found = sampled_files(folder, frozen)
@@ -161,11 +167,10 @@ def _notes(checkup: Checkup) -> list[str]:
             "This quarter was run late, so it shows the engines as they were on "
             f"{max(heard.on for heard in asked.values())}."
         )
-    store = Store(checkup.bakeoff.store)
     edited = sum(
-        json.loads(store.path(key).read_bytes())["engine"] != heard.settings
+        _settings(checkup, record.baseline[name]) != heard.settings
         for name, heard in asked.items()
-        for key in list(record.baseline.get(name, {}).values())[:1]
+        if name in record.baseline
     )
     if edited:
         notes.append(
