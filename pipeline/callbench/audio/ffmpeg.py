@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack
+from io import FileIO
 from itertools import chain, groupby
 from pathlib import Path
 from typing import BinaryIO
@@ -34,6 +35,15 @@ PAUSE_PACKET_BYTES = 6
 MAX_LOST_SHARE = 0.05
 # Opus always decodes at 48 kHz; its header has the rate that went in (RFC 7845, section 5.1).
 OPUS_RATES_HZ = {8_000, 12_000, 16_000, 24_000}
+
+
+class _Source(FileIO):
+    def seek(self, offset: int, whence: int = 0, /) -> int:
+        """A damaged header can ask for any place. PyAV would print the exception's traceback."""
+        try:
+            return super().seek(offset, whence)
+        except OSError:
+            return -1
 
 
 def open_ffmpeg(
@@ -75,7 +85,13 @@ def _container(path: Path, file: BinaryIO, raw: tuple[str, int] | None) -> Input
     options |= {"sample_rate": str(rate_hz)} if raw else {"ignore_length": "1"}
     file.seek(0)
     try:
-        return av.open(file, "r", demuxer, container_options=options, metadata_errors="replace")
+        return av.open(
+            _Source(file.fileno(), closefd=False),
+            "r",
+            demuxer,
+            container_options=options,
+            metadata_errors="replace",
+        )
     except (av.FFmpegError, OSError) as error:
         raise InputError(
             f"Cannot read {path}: it is not audio, or its header is damaged. Export the recording "

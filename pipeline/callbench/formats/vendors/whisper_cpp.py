@@ -1,7 +1,7 @@
 """whisper.cpp's --output-json and --output-json-full. Offsets are in milliseconds."""
 
 import re
-from dataclasses import replace
+from typing import cast
 
 from callbench.formats.turns import from_words, least_sure, with_times
 from callbench.formats.vendors.values import Document, label, number
@@ -28,16 +28,16 @@ def parse(document: Document) -> Transcript:
         ]
         words = with_times(text, tokens)
         if spaced and turns and text[:1].strip():
-            turns[-1] = _continued(turns[-1], words.pop(0))
+            _continue(turns[-1], words.pop(0))
         turns += from_words(words, Turn((), None, label(segment.get("speaker")), *_span_s(segment)))
     return Transcript(turns, model=label((document.get("model") or {}).get("type")))
 
 
-def _continued(turn: Turn, piece: Word) -> Turn:
-    *before, last = turn.words
-    sure = turn.word_confidences
-    sure = sure and [*sure[:-1], least_sure([sure[-1], piece.confidence])]
-    return replace(turn, words=[*before, last + piece.text], word_confidences=sure)
+def _continue(turn: Turn, piece: Word) -> None:
+    """In place, since copying the turn for each piece would take quadratic time."""
+    cast("list[str]", turn.words)[-1] += piece.text
+    if sure := cast("list[float | None]", turn.word_confidences):
+        sure[-1] = least_sure([sure[-1], piece.confidence])
 
 
 def _span_s(part: Document) -> tuple[float | None, float | None]:
