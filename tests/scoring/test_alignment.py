@@ -11,6 +11,7 @@ import callbench
 from callbench.errors import InputError
 from callbench.formats.transcripts import parse_transcript
 from callbench.records import Transcript, Turn, Word
+from callbench.scoring import streams
 from callbench.scoring.alignment import align, plain_errors, prepare
 from callbench.scoring.counts import ErrorCounts, count_errors
 from callbench.scoring.first_pass import first_pass, first_pass_errors
@@ -158,3 +159,15 @@ def test_plain_leaves_out_punctuation_that_a_format_lists_apart(rows):
     sides = reference, Transcript.from_text("Up by 5%")
     assert plain_errors(*(prepare(side, Rules()) for side in sides)) == 0
     assert align(*(prepare(side, Rules("plain")) for side in sides)).counts == ErrorCounts(3)
+
+
+def test_long_numbers_are_forgiven_again_after_many_that_were_all_wrong(monkeypatch):
+    monkeypatch.setattr(streams, "_FRUITLESS_TOKENS", 0)
+    wrong, right = ("one " * 40, "two " * 40), ("double five " * 20, "five " * 40)
+
+    def errors(*parts):
+        return callbench.score(*map(" and so we go on ".join, zip(*parts, strict=True))).errors
+
+    assert errors(right, right) == 0
+    assert errors(wrong, right) == 40 + 20
+    assert errors(wrong, ("well then " * 200,) * 2, right) == 40

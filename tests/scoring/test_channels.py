@@ -208,3 +208,13 @@ def test_a_poor_engine_gains_nothing_from_a_chance_fit_to_the_other_channel():
     reference = turns((0, "red green blue pink gray"), (1, "cat dog cow hen fox"))
     heard = turns((0, "cat tin tin tin tin"), (1, "ink ink ink ink ink"))
     assert aligned(reference, heard).counts.errors == 10
+
+
+def test_words_that_face_two_channels_do_not_face_all_that_lies_between():
+    reference = Transcript.from_text("it is one two three four thanks for your call goodbye")
+    turns = [
+        Turn(["it", "is", "one", "thanks", "for", "your", "call"], 0),
+        Turn(["two", "three", "four", "goodbye"], 1),
+    ]
+    alignment = align(prepare(reference, Rules()), prepare(Transcript(turns), Rules()))
+    assert alignment.hypothesis.text(*alignment.hyp_span(2, 6)) == "two three four"

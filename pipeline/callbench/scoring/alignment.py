@@ -107,11 +107,11 @@ class Alignment:
 
     def hyp_span(self, ref_start: int, ref_end: int) -> tuple[int, int]:
         """The hypothesis tokens that face these reference tokens; empty if all were deleted."""
-        return _facing(self._by_reference, _REFERENCE_FIRST, ref_start, ref_end)
+        return _facing(self._by_reference, _REFERENCE_FIRST, ref_start, ref_end, self.hypothesis)
 
     def ref_span(self, hyp_start: int, hyp_end: int) -> tuple[int, int]:
         """The reference tokens that face these hypothesis tokens; empty if all were inserted."""
-        return _facing(self._by_hypothesis, _HYPOTHESIS_FIRST, hyp_start, hyp_end)
+        return _facing(self._by_hypothesis, _HYPOTHESIS_FIRST, hyp_start, hyp_end, self.reference)
 
     def ref_correct(self, start: int, end: int) -> bool:
         """Whether these reference tokens were all matched or forgiven, with none inserted."""
@@ -157,7 +157,11 @@ class Alignment:
 
 
 def _facing(
-    steps: Sequence[Step], span: Callable[[Step], tuple[int, ...]], start: int, end: int
+    steps: Sequence[Step],
+    span: Callable[[Step], tuple[int, ...]],
+    start: int,
+    end: int,
+    other: Prepared,
 ) -> tuple[int, int]:
     faced: list[tuple[int, int]] = []
     first = max(bisect_right(steps, start, key=lambda step: span(step)[0]) - 1, 0)
@@ -173,6 +177,12 @@ def _facing(
             c, d = c + max(start - a, 0), d - max(b - end, 0)
         faced.append((c, max(c, d)))
     heard = [(c, d) for c, d in faced if c < d] or faced[:1] or [(0, 0)]
+    if len(heard) > 1 and len(other.streams) > 1:
+        # A span over two channels would take in all that lies between them. The fuller one stands.
+        by_channel: dict[int, list[tuple[int, int]]] = {}
+        for piece in heard:
+            by_channel.setdefault(other.token_channels[piece[0]], []).append(piece)
+        heard = max(by_channel.values(), key=lambda own: sum(d - c for c, d in own))
     return min(heard)[0], max(heard)[1]
 
 

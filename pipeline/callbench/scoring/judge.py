@@ -162,11 +162,15 @@ def _spell(
         if _may_join(said, heard, hyp.items) and _may_join(heard, said, ref.items):
             yield i, j, wrong
     elif len(said) + len(heard) < _MAX_PIECES:
-        if len(left) < len(right):
-            for end, key in _next_readings(ref, i):
+        behind = len(left) < len(right)
+        wanted = right[len(left)] if behind else left[len(right)]
+        any_digit = wrong < _MAX_WRONG_DIGITS and wanted.isdigit()
+        for end, key in _next_readings(ref, i) if behind else _next_readings(hyp, j):
+            if not (key[:1] in wanted or (any_digit and key[:1].isdigit())):
+                continue
+            if behind:
                 yield from _spell(ref, hyp, end, j, [*said, key], heard)
-        else:
-            for end, key in _next_readings(hyp, j):
+            else:
                 yield from _spell(ref, hyp, i, end, said, [*heard, key])
 
 

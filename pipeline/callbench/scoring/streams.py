@@ -15,6 +15,10 @@ from callbench.text.lattice import Lattice, lattice
 from callbench.text.spoken import Spoken
 
 _Equivalents = tuple[tuple[str, ...], ...]
+# Hours of wrong numbers make window after window that is slow to judge and gains nothing. So long
+# ones are passed over while those that gained nothing hold more than this many tokens, plus this
+# share of all so far. Sizes count both sides. On Earnings-21 the poorest engine reaches 1,000.
+_LONG_WINDOW, _FRUITLESS_TOKENS, _FRUITLESS_SHARE = 64, 20_000, 0.1
 _FIGURES = attrgetter("figures")
 
 
@@ -28,10 +32,13 @@ def align_streams(reference: Tokens, hypothesis: Tokens) -> list[Step]:
     if not (runs := suspects(steps, reference, hypothesis, cues)):
         return steps
     result: list[Step] = []
-    done = 0
+    done = fruitless = 0
     for first, last, before, after in windows(steps, runs, reference, hypothesis, cues):
         a, c = steps[first][1] - before, steps[first][3] - before
         b, d = steps[last][2] + after, steps[last][4] + after
+        size = b - a + d - c
+        if size >= _LONG_WINDOW and fruitless > _FRUITLESS_TOKENS + _FRUITLESS_SHARE * (a + c):
+            continue
         errors = 0
         for op, i, k, j, m in steps[first : last + 1]:
             errors += 0 if op == "equal" else k - i or m - j
@@ -42,6 +49,7 @@ def align_streams(reference: Tokens, hypothesis: Tokens) -> list[Step]:
             errors,
         )
         if better is None:
+            fruitless += size if size >= _LONG_WINDOW else 0
             continue
         result += steps[done:first]
         if before:

@@ -20,6 +20,7 @@ _TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ni
 SMALL = {word: value for value, word in enumerate(_SMALL)}
 TENS = {word: 20 + 10 * index for index, word in enumerate(_TENS)}
 SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_MULTIPLIERS = frozenset({"hundred", *SCALES})
 ZEROS = frozenset({"zero", "oh", "o", "nought", "naught"})
 DIGITS = {word: str(value) for word, value in SMALL.items() if value < 10} | dict.fromkeys(
     ZEROS, "0"
@@ -92,11 +93,10 @@ def read_cardinal(tokens: Sequence[str], start: int) -> Number[int] | None:
     head: Number[int] | None
     if token == "zero":
         return Number(0, start + 1)
-    if token == "hundred" or token in SCALES:
+    if token in _MULTIPLIERS:
         head = Number(1, start)
     elif token == "a":
-        following = token_at(tokens, start + 1)
-        head = Number(1, start + 1) if following == "hundred" or following in SCALES else None
+        head = Number(1, start + 1) if token_at(tokens, start + 1) in _MULTIPLIERS else None
     elif token[:1].isdigit():
         value = written_integer(token)
         head = None if value is None else Number(value, start + 1)
@@ -104,6 +104,8 @@ def read_cardinal(tokens: Sequence[str], start: int) -> Number[int] | None:
         head = read_below_hundred(tokens, start)
     if not head:
         return None
+    if token_at(tokens, head.end) not in _MULTIPLIERS:
+        return head
     group = _read_hundreds(tokens, head)
     total, ceiling = 0, 10**MAX_CARDINAL_DIGITS
     while scale := SCALES.get(token_at(tokens, group.end)):

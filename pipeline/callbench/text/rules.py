@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 # Shown with every figure. Raise it with any change that can alter a count.
-NORMALISER_VERSION = "2"
+NORMALISER_VERSION = "3"
 
 # Where 03/04 is the fourth of March. A bare "en" follows the default locale.
 _MONTH_FIRST_REGIONS = frozenset({"", "us", "ca", "ph", "pr"})
