@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from callbench.audio.decode import open_audio
 from callbench.errors import InputError
-from callbench.files import copy_file, file_sha256
+from callbench.files import copy_file, file_sha256, find_file
 from callbench.store.s3 import s3_client
 
 # Leaves room for a hash and a suffix within the 255 bytes that file systems allow.
@@ -24,7 +24,7 @@ def locate(audio: str, log: Path) -> str:
     """An `audio` value of the log, as an S3 address or a path."""
     if audio.lower().startswith("s3://"):
         return audio
-    return str(log.parent / Path(audio.replace("\\", "/")).expanduser())
+    return str(find_file(log.parent, audio))
 
 
 def copy_stem(call_id: str) -> str:
