@@ -68,6 +68,10 @@ def test_thresholds_and_their_costs_are_what_the_calls_imply(run):
     baselines = {name: cost["value"] for name, cost in outcome["baselines"].items()}
     assert baselines == {"commit": 44 / 8, "ask_again": 19 / 8, "escalate": 4}
     assert outcome["savings"]["ask_again"]["value"] == 5 / 8
+    # No luck makes a hand-over cost less than 4, or a repeat less than 1.
+    assert outcome["baselines"]["escalate"]["low"] == 4
+    assert outcome["baselines"]["ask_again"]["low"] > 1
+    assert 0.5 < outcome["cost"]["low"] < outcome["cost"]["value"]
     assert result.engine["slots"]["unseen"]["rate"] == pytest.approx(1 / 3)
     assert result.engine["slots"]["auc"]["value"] == 0.95
     assert "commit 0.9 or more; ask again 0.6 to under 0.9; escalate under 0.6" in result.out

@@ -68,9 +68,22 @@ def policy_result(
     tariff = action_costs(np.array([0.0, 1.0]), costs)
     taken = np.unique(actions)
 
-    def cost(each: Floats, stake: float) -> Figure:
-        total = items.by_call(each) + missed * missed_cost(costs)
-        return figure(_for_each_said(total, max(stake, missed_cost(costs)), design, said))
+    def cost(each: Floats, possible: Floats) -> Figure:
+        """Only what a value can cost beyond the least price is a matter of chance."""
+        possible = np.unique(np.append(possible, missed_cost(costs)))
+        # There is a decision for each value said, and one more for each that is invented.
+        least, total = possible[0], items.by_call(each) + missed * missed_cost(costs)
+        beyond = np.maximum(total - least * said, 0)
+        rate, low, high = _for_each_said(beyond, possible[-1], design, said)
+        if low is None or high is None:
+            return figure(Interval(least + rate, None, None))
+        # In units of the dearest price, many cheap repeats look like a few rare events.
+        dearer = (items.by_call(each == p) + missed * (p == missed_cost(costs)) for p in possible)
+        lows = [
+            _for_each_said(count * (price - least), price - least, design, said).low or 0
+            for count, price in zip(dearer, possible, strict=True)
+        ]
+        return figure(Interval(least + rate, least + max(low, sum(lows)), least + high))
 
     def saving(action: int) -> Figure:
         """The same values are priced both ways, so the luck that they share cancels."""
@@ -90,14 +103,14 @@ def policy_result(
         return share(design, items.by_call(chosen), decisions)
 
     return PolicyResult(
-        cost(paid, tariff[taken].max()),
+        cost(paid, tariff[taken]),
         of_decisions(actions == COMMIT),
         of_decisions(actions == ASK_AGAIN),
         of_decisions(actions == ESCALATE),
         share(design, missed, decisions),
         of_decisions((actions == COMMIT) & wrong),
         slots.pooled.where(guessed).rate(actions[guessed] == COMMIT),
-        {name: cost(prices[action], tariff[action].max()) for name, action in _BASELINES.items()},
+        {name: cost(prices[action], tariff[action]) for name, action in _BASELINES.items()},
         {name: saving(action) for name, action in _BASELINES.items()},
     )
 
