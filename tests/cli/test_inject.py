@@ -78,6 +78,13 @@ def test_failures_are_split_between_the_agent_and_the_recogniser(cli, calls, tmp
     assert rates(report["engines"]["poor"]["against_golden"], "agent", "recogniser") == [0, 0.3]
 
 
+def test_true_outcomes_may_hold_their_arguments_as_json_in_one_column(cli, calls, tmp_path):
+    rows = [f'{at},pay,"{{""amount"": {15 + at // 3}, ""to"": ""Quimby""}}"' for at in range(4)]
+    (tmp_path / "truth.csv").write_text("\n".join(["call_id,tool,arguments", *rows]))
+    report = found(cli, *calls, "--outcomes", "truth.csv", "--operator", "name")
+    assert report["ceiling"]["rate"] == 0.75
+
+
 def test_a_column_that_is_no_argument_stops_the_test_before_it_costs_much(cli, calls, tmp_path):
     (tmp_path / "truth.csv").write_text("call_id,tool,amount,checked by\n1,pay,15,AB\n")
     calls += ["--outcomes", "truth.csv", "--operator", "name"]

@@ -160,7 +160,8 @@ def _settings(**given: object) -> "Injection":
             ) from None
         key = str(fault["loc"][0])
         option = _OPTIONS.get(key, key).replace("_", "-")
-        raise InputError(f"--{option}: {fault['msg']}, not {fault['input']!r}.") from None
+        said = fault["msg"].removeprefix("Value error, ")
+        raise InputError(f"--{option}: {said}, not {fault['input']!r}.") from None
 
 
 def _show(marking: "Marking", out: Path | None, as_json: bool) -> None:

@@ -96,6 +96,9 @@ def headline(found: InjectionFindings) -> str:
     if rates := [r.failed.rate for r in replays(found).values() if r.failed.rate is not None]:
         span = " to ".join(dict.fromkeys(map(percent, (min(rates), max(rates)))))
         ending = "go wrong" if found.ceiling else "end differently from the correct text"
+        own = next(iter(replays(found).values())).agent.rate
+        if own and not found.ceiling:
+            ending += f", as {percent(own)} do when that text is given again"
         sentences.append(f"On the engines’ own transcripts, {span} of calls {ending}.")
     return " ".join([*sentences, _clearest_risk(found)])
 

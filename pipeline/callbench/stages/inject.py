@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from callbench.config.inject import EXAMPLE
 from callbench.console import say
 from callbench.errors import InputError, listing
 from callbench.files import write_json
@@ -49,11 +50,12 @@ def run(now: Context, name: str) -> None:
     write_csv(marking.table(), _findings_file(now, name).with_name("runs.csv"))
     write_json(_findings_file(now, name), asdict(marking.findings))
     say(summary(marking.findings))
-    say(_watched(now, name))
+    if workspace.settings.inject[name].agent != EXAMPLE:
+        say(_watched(now, name))
     if _agent_sha256(now, name) != kept.agent_sha256:
         say(
-            "Warning: those changed while it ran, so the next run will ask it everything again. "
-            "If it writes to one, end that file's name in .log."
+            "Warning: the agent's files changed while it ran, so the next run will ask it "
+            "everything again. If it writes to one, end that file's name in .log."
         )
 
 
@@ -61,7 +63,7 @@ def _watched(now: Context, name: str) -> str:
     from callbench.agents.inject.source import agent_files
 
     files = agent_files(now.workspace.settings.inject[name], now.workspace.root)
-    names = listing(sorted(path.name for path in files)) or "none found"
+    names = listing(sorted({path.name for path in files})) or "none found"
     return (
         f"The agent runs afresh when its files change: {names}. List any others under `files`, "
         "and give it a new `label` after any other change, as of its model."

@@ -91,7 +91,7 @@ def _from_json(path: Path) -> dict[str, list[ToolCall]]:
     return calls
 
 
-def _table(path: Path, ignore: Iterable[str]) -> tuple[dict[str, list[ToolCall]], list[str]]:
+def _table(path: Path, ignore: Iterable[str]) -> tuple[dict[str, list[ToolCall]], list[str] | None]:
     wanted = Wanted(Columns(), None, (), need_audio=False)
     if path.suffix.lower() in _WORKBOOKS:
         from callbench.formats.call_log.workbook import read_workbook
@@ -117,7 +117,7 @@ def _table(path: Path, ignore: Iterable[str]) -> tuple[dict[str, list[ToolCall]]
     columns = {name: _values(table, name, path) for name in names}
     calls: dict[str, list[ToolCall]] = {}
     for at, row in enumerate(table.select(["row", "call_id", tool]).to_pylist()):
-        arguments = {name: cells[at] for name, cells in columns.items() if cells[at] is not None}
+        arguments = _unpacked({name: cells[at] for name, cells in columns.items()})
         own = calls.setdefault(row["call_id"], [])
         if row[tool] and not _BLANK.fullmatch(row[tool]):
             own.append(ToolCall(row[tool].rstrip("."), arguments))
@@ -127,7 +127,18 @@ def _table(path: Path, ignore: Iterable[str]) -> tuple[dict[str, list[ToolCall]]
                 "tool, or for a call that needed no action, leave the arguments blank. List a "
                 "column that is no argument under `ignore` (--ignore)."
             )
-    return calls, names
+    return calls, None if "arguments" in map(name_key, names) else names
+
+
+def _unpacked(cells: Mapping[str, OneOf | None]) -> dict[str, object]:
+    """A log of tool calls keeps all of a call's arguments in one cell, as JSON."""
+    arguments: dict[str, object] = {}
+    for name, cell in cells.items():
+        if cell and name_key(name) == "arguments" and isinstance(cell.value, dict):
+            arguments |= cell.value
+        elif cell:
+            arguments[name] = cell
+    return arguments
 
 
 def _reword(match: re.Match[str]) -> str:
