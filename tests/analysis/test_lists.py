@@ -3,7 +3,9 @@ from pydantic import ValidationError
 
 from callbench.analysis.lists import read_entries, read_equivalents
 from callbench.analysis.scores import load_rules
+from callbench.analysis.screening import load_screen_rules
 from callbench.config.scoring import Scoring
+from callbench.config.screen import Screen
 from callbench.errors import InputError
 
 
@@ -87,6 +89,20 @@ def test_a_column_that_may_not_hold_spellings_is_refused(tmp_path):
     (tmp_path / "same.csv").write_text("written,spoken,team\nAcme,Ack me,sales\n")
     with pytest.raises(InputError, match="a column 'team'"):
         read_equivalents(tmp_path / "same.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("stock.txt", "Thanks, and goodbye"),
+        ("stock.txt", "Phrases:\n# ours\n1. Thanks, and goodbye\n"),
+        ("stock.csv", 'phrase,seen\n"Thanks, and goodbye",12\n'),
+    ],
+)
+def test_stock_phrases_are_read_as_other_lists_are(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    rules = load_screen_rules(Screen(phrases=name), "en-US", tmp_path)
+    assert rules.phrases == ("Thanks, and goodbye",)
 
 
 def test_prose_is_not_taken_for_an_entry(tmp_path):

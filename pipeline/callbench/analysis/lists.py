@@ -59,11 +59,15 @@ def load_rules(settings: "Scoring", root: Path) -> Rules:
     )
 
 
-def read_entries(path: Path) -> tuple[str, ...]:
-    """One entry a line. A table gives its one column, or the column that is headed as a list."""
+def read_entries(path: Path, sentences: bool = False) -> tuple[str, ...]:
+    """One entry a line. A table gives its one column, or the column that is headed as a list.
+
+    A lone line is split at its commas, unless the entries are `sentences`.
+    """
     lines = _lines(path)
     is_table = _is_table(path)
-    rows = _cells(lines, ("\t;," if is_table or len(lines) == 1 else "\t"), path)
+    divided = is_table or (len(lines) == 1 and not sentences)
+    rows = _cells(lines, "\t;," if divided else "\t", path)
     if len(rows) == 1 and len(rows[0]) > 1:
         return () if is_table and any(map(_is_list_title, rows[0])) else _distinct(rows[0])
     for number, row in enumerate(rows[:_HEADING_WITHIN_ROWS]):

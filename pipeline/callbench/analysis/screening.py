@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from callbench.analysis.lists import read_entries
 from callbench.audio.speech import Speech, find_speech
 from callbench.config.screen import Screen
 from callbench.corpus.recordings import on_disk
 from callbench.engines.base import SetUpError
 from callbench.engines.cluster import Cluster
 from callbench.errors import InputError
-from callbench.files import read_text
 from callbench.formats.transcripts import read_transcript
 from callbench.machine import side_by_side, usable_cores
 from callbench.records import Transcript
@@ -62,7 +62,7 @@ class Screened:
 def load_screen_rules(settings: Screen, locale: str, root: Path) -> ScreenRules:
     phrases = settings.phrases
     if isinstance(phrases, str):
-        phrases = tuple(read_text(root / Path(phrases).expanduser()).splitlines())
+        phrases = read_entries(root / Path(phrases).expanduser(), sentences=True)
     thresholds = Thresholds(**settings.thresholds.model_dump(exclude_none=True))
     return ScreenRules(locale, phrases, thresholds)
 
