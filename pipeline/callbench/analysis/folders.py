@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from callbench import __version__
+from callbench.analysis.scorer import scorer_code
 from callbench.analysis.study import EngineInfo, Study
 from callbench.errors import InputError, counted, listing
 from callbench.files import write_json
@@ -123,6 +124,7 @@ def write_run(folders: Folders, rules: Rules, folder: Path) -> None:
     run = {
         "version": __version__,
         "normaliser_version": NORMALISER_VERSION,
+        "scorer_code": scorer_code(),
         "rules": asdict(rules),
         "synthetic": study.synthetic,
         "drafted_by": study.declared_drafter,
