@@ -4,8 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from zlib import crc32
 
-from callbench.analysis.personal import has_identifier, is_personal, words_of
-from callbench.text.common_words import COMMON_WORDS
+from callbench.analysis.personal import ORDINARY, has_identifier, is_personal, words_of
 
 # More groups than this, or groups of mostly one call, tell a reader nothing.
 MOST_VALUES = 12
@@ -24,22 +23,40 @@ _PRIVATE = frozenset(
 # Last words of headings whose values are categories, however they are spelled.
 _CATEGORIES = frozenset(
     """
-    accent band bandwidth bucket business campaign carrier category channel class codec cohort
-    condition country department device dialect difficulty direction disposition domain env
-    environment format gender group hz industry intent khz kind lang language level line locale
+    accent band bandwidth bitrate brand bucket business campaign carrier category center centre
+    channel city class codec cohort condition corpus country dataset department device dialect
+    difficulty direction disposition division domain duration encoding env environment format
+    gender group hz industry intent khz kind lang language length level line lob locale location
     market mic microphone mode month network noise office outcome partition platform priority
     product quality quarter queue rate reason region result scenario sector segment sentiment
-    service set sex shift site skill snr source split state status stratum subset task team tier
-    topic type week weekday year
+    service set sex shift site skill snr source specialty speciality split state status stratum
+    subset task team tier topic trunk type vertical week weekday year
     """.split()  # noqa: SIM905
 )
-# A few words, and no file's name.
-_LABEL = re.compile(r"(?!.*\.[a-z]\w{1,3}$)[\w&+<>=%'.()/ -]{1,40}", re.I)
+# As in "queue name", whose values are those of "queue".
+_NAMINGS = ("name", "code", "id")
+_ALSO_CATEGORIES = re.compile(r"time of day$|wrap ?up$|^(is|has|was) ")
+# A few words, and no file's name or path.
+_LABEL = re.compile(r"(?![/~]|.*://|.*\.[a-z]\w{1,3}$)[^\\\n]{1,40}", re.I)
 _MOST_WORDS = 4
-_BIRTH = frozenset({"birth", "birthday", "born", "dob"})
+_MOST_EVERYDAY_WORDS = 6
+# Values whose shape would pass for a title, a file or a long number, by the end of their heading.
+_TECHNICAL = {
+    heading: re.compile(pattern, re.I)
+    for headings, pattern in {
+        "lang language locale": r"[a-z]{2,3}([-_]([a-z]{2,4}|\d{3})){0,2}",
+        "codec encoding format": r"(g\W?7\d\d|pcm|opus|amr|gsm|mp3|aac|l16)(\D{1,9}\d{0,5}){0,3}",
+        "bitrate hz rate": r"\d{3}000",
+    }.items()
+    for heading in headings.split()
+}
+# Nothing under these is shown, whatever follows in the heading.
+_SECRETS = frozenset({"birth", "birthday", "born", "dob", "pin", "ssn", "cvv", "password"})
 # Labels that say nothing of anybody, such as those that sampling gives its bands.
 _OURS = re.compile(
-    r"|\(blank\)|other|yes|no|true|false|n/a|under {0}|{0} to {0}|{0} and over".format(r"-?[\d.]+"),
+    r"|\(blank\)|other|y|n|yes|no|true|false|n/a|under {0}|{0} to {0}|{0} and over".format(
+        r"-?[\d.]+"
+    ),
     re.I,
 )
 
@@ -54,24 +71,35 @@ def is_breakdown(heading: str, values: Collection[str]) -> bool:
 
 def names_nobody(heading: str, values: Iterable[str], listed: Collection[str] = ()) -> bool:
     """One personal value damns the column, since the rest are likely of its kind."""
-    labels = [value for value in values if not _OURS.fullmatch(value)]
-    if not all(
-        _LABEL.fullmatch(value)
-        and len(value.split()) <= _MOST_WORDS
-        and not is_personal(value, listed)
-        for value in labels
-    ):
-        return False
     words = words_of(heading)
-    if not labels or not _BIRTH.isdisjoint(words):
+    if words[1:] and words[-1] in _NAMINGS:
+        words.pop()
+    last = re.sub("ies$", "y", words[-1]) if words else ""
+    category = next((word for word in (last, last.removesuffix("s")) if word in _CATEGORIES), "")
+    technical = _TECHNICAL.get(category, _OURS)
+    labels = [v for v in values if not (_OURS.fullmatch(v) or technical.fullmatch(v))]
+    if not labels or not _SECRETS.isdisjoint(words):
         return not labels
-    if words[-1:] == ["name"]:  # as in "queue name"
-        words = words[:-1] or words
-    if words and words[-1] in _CATEGORIES:
+    if not all(_is_label(value) and not is_personal(value, listed) for value in labels):
+        return False
+    if category == "team":  # which often goes by its leader's name
+        return all(_is_team(words_of(value)) for value in labels)
+    if category:
         return True
-    if any(word in _PRIVATE or word.removesuffix("s") in _PRIVATE for word in words_of(heading)):
+    pointed = {word.removesuffix("s") for word in words_of(heading)} | set(words_of(heading))
+    if pointed & _PRIVATE and not _ALSO_CATEGORIES.search(" ".join(words)):
         return False
     return all(_is_plain(word) for value in labels for word in words_of(value))
+
+
+def _is_label(value: str) -> bool:
+    most = _MOST_EVERYDAY_WORDS if all(map(_is_plain, words_of(value))) else _MOST_WORDS
+    return bool(_LABEL.fullmatch(value)) and len(value.split()) <= most
+
+
+def _is_team(words: Collection[str]) -> bool:
+    """Two rare words are more likely a person than one is."""
+    return sum(len(word) > 3 and word.isalpha() and not _is_plain(word) for word in words) < 2
 
 
 def shown_labels(
@@ -94,4 +122,4 @@ def shown_labels(
 
 def _is_plain(word: str) -> bool:
     short = len(word) <= (2 if word.isdecimal() else 1)
-    return short or word in COMMON_WORDS
+    return short or word in ORDINARY

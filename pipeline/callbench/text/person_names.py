@@ -30,6 +30,16 @@ GIVEN_NAMES = word_set("""
     teresa terry theresa thomas tiffany tim timothy tina todd tom tony tracy tyler valerie vanessa
     victor vijay vincent walter wayne wei wendy william yusuf zachary zoe
 """)
+# The commonest in English-speaking countries, less those that are also words or places.
+SURNAMES = word_set("""
+    adams alvarez anderson bailey baker bennett campbell carter chavez choi clark cohen collins
+    cooper davies davis diaz edwards evans flores garcia gomez gonzalez gupta gutierrez harris
+    hernandez huang hughes jenkins johnson jones kaur khan lewis liu lopez martinez miller mitchell
+    moore morales morris mueller murphy myers nguyen okafor ortiz parker patel perez peterson
+    phillips ramirez reyes richardson rivera roberts robinson rodriguez rogers rossi sanchez
+    schmidt shah sharma silva singh smith stewart sullivan suzuki tanaka taylor thompson torres
+    tran turner walker wang watson williams wilson wong wright yang zhang
+""")
 # These are names only before a surname: "Bill Okafor", but "bill payment".
 DOUBTFUL_GIVEN_NAMES = word_set("amber bill bob dean frank holly jack jan mark ray rob sue")
 
