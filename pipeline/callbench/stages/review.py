@@ -3,7 +3,9 @@
 import csv
 import io
 from collections import defaultdict
+from pathlib import Path
 
+import callbench
 from callbench.analysis.findings import Bakeoff
 from callbench.analysis.review_calls import CallSource, Review, review_calls
 from callbench.analysis.scores import load_rules, read_scores
@@ -24,10 +26,11 @@ def write_pages(now: Context, bakeoff: Bakeoff) -> None:
     calls = review_calls(scores, _sources(now, call_ids, list(engines)), list(engines))
     # With only trials there is no holdout to show, and the development set takes its place.
     prefix = "dev-" if bakeoff.scope == "development" and now.contenders else ""
-    # Converted audio is kept out of the stage's outputs, which DVC deletes, caches and pushes.
-    copies = workspace.work / f"{prefix}review-audio"
+    # These stay out of the stage's outputs, which DVC deletes, caches and pushes.
+    copies = workspace.work / f"{prefix}review-copies"
     review = Review(bakeoff.scope, bakeoff.synthetic, rules, engines, calls)
-    write_review(review, workspace.reports / "review", copies, prefix)
+    package = now.hashes.tree(Path(callbench.__file__).parent)
+    write_review(review, workspace.reports / "review", copies, prefix, package)
 
 
 def _sources(now: Context, call_ids: set[str], engines: list[str]) -> list[CallSource]:

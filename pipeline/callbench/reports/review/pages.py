@@ -18,7 +18,7 @@ from callbench.analysis.review_marks import ERROR_CLASSES
 from callbench.analysis.scores import MOST_WORKERS
 from callbench.console import progress
 from callbench.errors import InputError
-from callbench.files import copy_file, write_text
+from callbench.files import copy_file, json_sha256, write_text
 from callbench.machine import uncollected, usable_cores
 from callbench.reports.bakeoff import environment
 from callbench.reports.review.names import page_stem, remove_others
@@ -35,13 +35,29 @@ class Written(NamedTuple):
     silent: list[str]  # the calls whose pages have no audio
 
 
-def write_review(review: Review, folder: Path, copies: Path, prefix: str = "") -> Written:
-    """Writes PREFIXindex.html and PREFIXcalls/. `copies` takes the audio that must be converted."""
-    site = _Site(replace(review, calls=()), folder.resolve(), copies.resolve(), prefix)
-    played = list(progress(_write_calls(site, review), len(review.calls), "Review pages"))
+class _Page(NamedTuple):
+    """The names of the file that a call's page plays, and of the page's copy."""
+
+    played: str | None
+    copy: str
+
+
+def write_review(
+    review: Review, folder: Path, copies: Path, prefix: str = "", package_sha256: str = ""
+) -> Written:
+    """Writes PREFIXindex.html and PREFIXcalls/. `copies` takes the audio that must be converted.
+
+    With `package_sha256` it keeps the pages too, for reuse. That needs transcripts that never
+    change under one path, as in the store.
+    """
+    frame = replace(review, calls=())
+    reuse = package_sha256 and json_sha256([package_sha256, repr(frame), prefix])
+    site = _Site(frame, folder.resolve(), copies.resolve(), prefix, reuse)
+    pages = list(progress(_write_calls(site, review), len(review.calls), "Review pages"))
+    played = [page.played for page in pages]
     names = [f"{page_stem(call.source.call_id)}.html" for call in review.calls]
     remove_others(site.pages, set(names))
-    remove_others(site.copies, set(filter(None, played)))
+    remove_others(site.copies, {name for page in pages for name in page if name})
     for asset in STATIC.iterdir():
         copy_file(asset, folder / "assets" / asset.name)
     write_text(folder / "assets" / "report.css", environment().get_template("style.css").render())
@@ -72,6 +88,7 @@ class _Site:
     folder: Path
     copies: Path
     prefix: str
+    reuse: str  # a hash of what all pages share, or empty where none is kept
 
     @property
     def pages(self) -> Path:
@@ -85,8 +102,7 @@ class _Site:
         return template.render(review=review, prefix=self.prefix, data=_json(data), **values)
 
     @uncollected()
-    def write_call(self, call: ReviewCall) -> str | None:
-        """The name of the file that the page plays, if there is one."""
+    def write_call(self, call: ReviewCall) -> _Page:
         review, stem = self.review, page_stem(call.source.call_id)
         path, duration_s, silence = None, None, "No call log gives a local recording of it."
         if call.source.recording:
@@ -96,6 +112,12 @@ class _Site:
                 path, duration_s = playable(call.source.recording, self.copies, stem)
             except InputError as error:
                 silence = str(error)
+        audio = _address(path.resolve(), self.pages) if path else None
+        key = json_sha256([self.reuse, repr(call), audio, duration_s, silence])
+        file, copy = self.pages / f"{stem}.html", self.copies / f"{stem}-{key[:12]}.html"
+        if self.reuse and copy.exists():
+            copy_file(copy, file)
+            return _Page(path.name if path else None, copy.name)
         lineup = line_up(realign(call, review.engines, review.rules), duration_s)
         # Most words are as the reference has them, and a 0 says so.
         heard = [
@@ -103,10 +125,10 @@ class _Site:
             for row in lineup.heard
         ]
         data = _listed(call, review) | vars(lineup) | {"heard": heard}
-        audio = _address(path.resolve(), self.pages) if path else None
-        page = self.render("call", data, call=call, audio=audio, silence=silence)
-        write_text(self.pages / f"{stem}.html", page)
-        return path.name if path else None
+        write_text(file, self.render("call", data, call=call, audio=audio, silence=silence))
+        if self.reuse:
+            copy_file(file, copy)
+        return _Page(path.name if path else None, copy.name)
 
 
 def _address(path: Path, folder: Path) -> str:
@@ -117,7 +139,7 @@ def _address(path: Path, folder: Path) -> str:
         return path.as_uri()
 
 
-def _write_calls(site: _Site, review: Review) -> Iterator[str | None]:
+def _write_calls(site: _Site, review: Review) -> Iterator[_Page]:
     calls = review.calls
     words = sum(call.ref_words * len(review.engines) + _CALL_WORDS for call in calls)
     batches = min(words // _BATCH_WORDS, len(calls))
@@ -128,7 +150,7 @@ def _write_calls(site: _Site, review: Review) -> Iterator[str | None]:
     pool = ProcessPoolExecutor(workers)
     written = pool.map(site.write_call, calls, chunksize=len(calls) // batches)
 
-    def results() -> Iterator[str | None]:
+    def results() -> Iterator[_Page]:
         try:
             yield from written
         finally:
