@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from callbench.doctor import machine
+from callbench.doctor import inputs, machine
 from tests.workspaces import Bench, calls
 
 
@@ -117,3 +117,11 @@ def test_old_stages_are_noticed_and_renewed_with_nothing_lost(bench, doctor, cli
     assert stages.read_text() == current
     assert [path.read_text() for path in bench.root.glob("dvc.yaml.*.old")] == [old]
     assert (bench.root / "style-guide.md").read_text() == "ours"
+
+
+def test_it_says_which_requirements_cannot_be_judged(bench):
+    limits = {"usd_per_year": 1000, "turnaround_s": 10}
+    bench.set("report", usd_per_minute={"good": 0.01, "por": 0.01}, requirements=limits)
+    said = [text for _, text in inputs.report(bench.workspace)]
+    expected = ["no engine is named 'por'", "poor cannot pass", "volume", "files are not timed"]
+    assert all(part in text for part, text in zip(expected, said, strict=True))

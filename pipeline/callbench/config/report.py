@@ -3,6 +3,7 @@
 None of it is part of an engine's entry, so a change here reruns only the report.
 """
 
+from collections.abc import Collection, Iterator
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
@@ -10,6 +11,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 from callbench.config import quantities
 from callbench.config.base import Section
 from callbench.config.sample import Values
+from callbench.errors import suggestion
 
 # Written out as it must be typed, so that dumped settings load again.
 _AS_PERCENT = PlainSerializer(lambda rate: f"{rate * 100:.6f}%", return_type=str)
@@ -43,6 +45,12 @@ class Report(Section):
     blind: bool = False
     # Strata whose values name nobody, though they may look as if they did.
     show_values: Values = ()
+
+    def strangers(self, engines: Collection[str]) -> Iterator[str]:
+        """No error, since an engine may be taken out for a while and its price left in."""
+        for key in ("usd_per_minute", "usd_per_year", "advertised_wer"):
+            for name in sorted(getattr(self, key).keys() - set(engines)):
+                yield f"report.{key}: no engine is named '{name}'. {suggestion(name, engines)}"
 
     @model_validator(mode="before")
     @classmethod

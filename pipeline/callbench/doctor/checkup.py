@@ -38,6 +38,7 @@ def check_up(start: Path) -> Iterator[Note]:
 def _with_sample(workspace: Workspace, now: Context | None) -> Iterator[Note]:
     yield from examine("call log", partial(inputs.call_log, workspace, now))
     yield from examine("word lists", partial(inputs.word_lists, workspace))
+    yield from examine("report", partial(inputs.report, workspace))
     if now:
         yield from examine("references", partial(inputs.references, now))
     for name in workspace.settings.engines:

@@ -7,6 +7,7 @@ from pathlib import Path
 from callbench.analysis.lists import load_rules
 from callbench.analysis.screening import load_screen_rules
 from callbench.audio.decode import open_audio
+from callbench.config.engines import FilesEngine, RemoteEngine
 from callbench.config.workspace import Workspace
 from callbench.corpus.holdout import verify
 from callbench.corpus.population import Population, read_population
@@ -85,6 +86,25 @@ def word_lists(workspace: Workspace) -> Remarks:
     if rules.keywords or rules.names:
         found = f"{counted(len(rules.keywords), 'keyword')} and {counted(len(rules.names), 'name')}"
         yield "ok", f"{found}."
+
+
+def report(workspace: Workspace) -> Remarks:
+    """What would leave a requirement unjudged, found before the run and not after it."""
+    given, engines = workspace.settings.report, workspace.settings.engines
+    for stranger in given.strangers(engines):
+        yield "note", stranger
+    limits = given.requirements
+    priced = given.usd_per_minute.keys() | given.usd_per_year.keys()
+    own = [name for name, entry in engines.items() if not isinstance(entry, RemoteEngine)]
+    unpriced = [name for name in own if name not in priced]
+    if unpriced and (limits.usd_per_minute or limits.usd_per_year):
+        lack = f"{listing(unpriced)} cannot pass your limit on cost without a price"
+        yield "note", f"{lack}. Give one under report.usd_per_minute or report.usd_per_year."
+    if limits.usd_per_year and not (given.calls_per_year or given.minutes_per_year):
+        yield "note", "Your limit on the yearly cost needs your volume, as report.calls_per_year."
+    supplied = [name for name, entry in engines.items() if isinstance(entry, FilesEngine)]
+    if supplied and limits.turnaround_s:
+        yield "note", f"{listing(supplied)} cannot pass your limit on speed: files are not timed."
 
 
 def references(now: Context) -> Remarks:

@@ -30,8 +30,7 @@ def examine(topic: str, check: Callable[[], Iterable[tuple[Status, str]]]) -> li
         except InputError as error:
             notes.append(Note(topic, "mend", str(error)))
         except OSError as error:
-            problem = f"{error.filename}: {error.strerror}. Check the path and its rights."
-            notes.append(Note(topic, "mend", problem))
+            notes.append(Note(topic, "mend", f"{error}. Check the path and its rights."))
     if message := said.getvalue().strip():
         notes.append(Note(topic, "note", message))
     return notes

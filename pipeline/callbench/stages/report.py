@@ -16,7 +16,7 @@ from callbench.console import say
 from callbench.corpus.manifest import SampledCall
 from callbench.corpus.passes import declared_engine, drafted_by
 from callbench.corpus.summary import notes
-from callbench.errors import counted, suggestion
+from callbench.errors import counted
 from callbench.files import copy_file, json_sha256
 from callbench.reports.bakeoff import write_report
 from callbench.reports.metrics import write_metrics
@@ -35,7 +35,8 @@ def run(now: Context) -> None:
     engines, reports = list(workspace.settings.engines), workspace.reports
     scores = read_scores(workspace.work / "scores" / name for name in engines)
     rules = load_rules(workspace.settings.scoring, workspace.root)
-    _mention_strangers(now)
+    for stranger in workspace.settings.report.strangers(engines):
+        say(f"Warning: params.yaml: {stranger}")
     (reports / "tables").mkdir(parents=True, exist_ok=True)
     copy_file(workspace.work / "screen" / "flags.csv", reports / "review" / "screen.csv")
 
@@ -69,15 +70,6 @@ def run(now: Context) -> None:
     review.write_pages(now, bakeoff)
     write_metrics(bakeoff, reports)
     say(f"{summary(bakeoff)}\nThe report is {reports / 'bakeoff.html'}.")
-
-
-def _mention_strangers(now: Context) -> None:
-    """No error, since an engine may be taken out for a while and its price left in."""
-    settings = now.workspace.settings
-    for key in ("usd_per_minute", "usd_per_year", "advertised_wer"):
-        for name in sorted(getattr(settings.report, key).keys() - settings.engines.keys()):
-            hint = suggestion(name, settings.engines)
-            say(f"Warning: params.yaml: report.{key}: no engine is named '{name}'. {hint}")
 
 
 def _needs(now: Context) -> Needs:
