@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from callbench.analysis.blinding import letters, published
 from callbench.analysis.study import Delivery, EngineInfo, Needs
 from callbench.records import Call, Change
+from callbench.reports.answers import answers
 from callbench.reports.bakeoff import write_report
 from callbench.reports.metrics import write_metrics
 from callbench.reports.summary import summary
@@ -45,7 +46,10 @@ def test_nothing_that_is_sent_tells_the_engines_apart(tmp_path):
     telling = r"zenith|acme|oldco|deepgram|whisper|mono\b|0\.0043\b|0\.0271\b|\b7\.7 s|drafted ref"
     assert not re.findall(telling, text)
     assert bakeoff.engines["acme"].settings_sha256[:16] not in text
-    assert "Any of them may fail on price" in text and "may not meet your requirements" in text
+    assert (
+        "Your limit on price rules out 1 of them" in text
+        and "may not meet your requirements" in text
+    )
     key = {row["shown_as"]: row["engine"] for row in rows_of(tmp_path / "out/review/key.csv")}
     found = json.loads((tmp_path / "out/bakeoff.json").read_text("utf-8"))
     assert {key[letter]: e["wer"] for letter, e in found["engines"].items()} == {
@@ -86,3 +90,19 @@ def test_the_letters_follow_neither_the_alphabet_nor_the_settings():
     assert len({letters("abc", str(secret))["a"] for secret in range(20)}) == 3
     assert letters("abc", "s") == letters("cba", "s")
     assert len(set(letters(map(str, range(60)), "s").values())) == 60
+
+
+def test_costs_and_shared_results_stay_but_are_tied_to_no_letter(tmp_path):
+    def shown(**prices):
+        limits = {"usd_per_year": 5000}
+        needs = Needs(minutes_per_year=100_000, usd_per_minute=prices, limits=limits)
+        return blind(tmp_path, {"needs": needs}, a=GOOD, b=POOR)
+
+    bakeoff = shown(a=0.031, b=0.012)
+    said = answers(published(bakeoff))
+    assert said.cost.short == "$1,200 to $3,100 a year"
+    assert set(published(bakeoff).purchase.results.values()) == {"passes"}
+    write_report(bakeoff, tmp_path / "one")
+    write_report(shown(a=0.012, b=0.031), tmp_path / "other")
+    assert emailed(tmp_path / "one") == emailed(tmp_path / "other")
+    assert published(shown(a=0.06, b=0.07)).purchase.choice is None

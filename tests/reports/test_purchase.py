@@ -155,3 +155,40 @@ def test_labels_on_the_cost_chart_never_overlap(tmp_path):
     chart = cost_chart(shopping(tmp_path, errors=errors, usd_per_year=dict.fromkeys(errors, 0)))
     places = [label for _, label in chart.heights.values()]
     assert min(np.diff(places)) >= LABEL_PX and 0 <= places[0] <= places[-1] <= chart.height_px
+
+
+def test_a_local_model_with_no_price_gives_its_hours_of_computing(tmp_path):
+    sent = dict.fromkeys(IDS, Delivery(False, 60, 12))
+    kinds = {"a": "whisper", "b": "command"}
+    study = {"engines": {n: EngineInfo({"kind": k}, deliveries=sent) for n, k in kinds.items()}}
+    errors = {"a": GOOD, "b": POOR}
+    bakeoff = shopping(tmp_path, study, errors, calls_per_year=100_000, minutes_per_call=9)
+    assert answers(bakeoff).cost.short == "3,000 hours of computing a year"
+    assert not bakeoff.purchase.costs and bakeoff.engines["b"].service.computing_share is None
+    assert "report: {usd_per_minute: {a: PRICE}}" in words_on_page(bakeoff, tmp_path)
+    short, text = answers(shopping(tmp_path, study, errors)).cost
+    assert short == "200 hours of computing" and text.startswith("For 1,000 hours of calls")
+
+
+def test_a_cost_that_rests_on_sampled_lengths_comes_with_its_range(tmp_path):
+    study = {"durations_s": {call_id: 60 * (1 + n % 5) for n, call_id in enumerate(IDS)}}
+    bakeoff = shopping(tmp_path, study, calls_per_year=100_000, usd_per_minute={"a": 0.01})
+    short, text = answers(bakeoff).cost
+    assert short == "$3,000 a year"
+    # Student's t gives $2,320 to $3,680.
+    assert "Allowing for luck in that average, $2,280 to $3,720." in text
+
+
+def test_a_tie_favours_none_of_those_that_pass_and_compares_the_known_prices(tmp_path):
+    errors, prices = {"a": GOOD, "b": GOOD[::-1], "c": GOOD}, {"a": 0.01, "b": 0.004}
+    needs = {"usd_per_minute": prices, "limits": {"usd_per_minute": 0.02}}
+    text = answers(shopping(tmp_path, None, errors, **VOLUME, **needs)).which.text
+    assert "b is the cheapest with a known price, by $1,800 a year" in text
+    assert "only a and b are shown to meet all your requirements" in text
+
+
+@pytest.mark.parametrize("limits", [{"usd_per_year": 800}, {"usd_per_minute": 0.009}])
+def test_a_cost_that_is_too_high_at_any_volume_fails(tmp_path, limits):
+    needs = {"minutes_per_call": 2, "usd_per_minute": {"a": 0.01}, "usd_per_year": {"a": 900}}
+    bakeoff = shopping(tmp_path, {"log_span": LogSpan(7300, 73)}, limits=limits, **needs)
+    assert bakeoff.purchase.results["a"] == "fails"

@@ -1,11 +1,14 @@
 import csv
 import json
 import re
+import shutil
+import tempfile
 
 import pytest
 
 from callbench.analysis.study import EngineInfo
 from callbench.records import Call, Change
+from callbench.reports import bakeoff as reports
 from callbench.reports.bakeoff import write_report
 from callbench.reports.figures import interval, percent, points, ticks
 from callbench.reports.metrics import write_metrics
@@ -199,8 +202,8 @@ def test_with_no_winner_the_risks_cover_every_contender(tmp_path):
     }
     text = words_on_page(bakeoff_of(tmp_path, said, heard), tmp_path)
     assert "b gave no transcript for 1 of 3 calls" in text
-    assert "are 25.0 for a and 75.0 for b, going by 4 of them. Some became" in text
-    assert "number 0 for b and 1 for a." in text
+    assert "a makes 25.0 and b 75.0 errors in every 100 amounts, dates and numbers" in text
+    assert "b reversed the meaning 0 times and a once" in text
 
 
 def test_the_terminal_says_when_many_calls_are_few_callers(tmp_path):
@@ -217,3 +220,28 @@ def test_crossed_channels_cost_nothing_and_are_reported(tmp_path):
     text = words_on_page(bakeoff, tmp_path)
     assert "b numbered the channels differently from the reference in 1 call" in text
     assert "a numbered" not in text
+
+
+def test_a_page_that_is_too_large_gives_up_its_largest_details_but_no_csv(tmp_path, monkeypatch):
+    bakeoff = contest(tmp_path, **{name: GOOD[n:] + GOOD[:n] for n, name in enumerate("abcdefgh")})
+    write_report(bakeoff, tmp_path / "whole")
+    most = (tmp_path / "whole/bakeoff.html").stat().st_size - 1000
+    monkeypatch.setattr(reports, "MOST_PAGE_BYTES", most)
+    text = words_on_page(bakeoff, tmp_path / "cut")
+    assert (tmp_path / "cut/bakeoff.html").stat().st_size <= most
+    assert text.count("Left out, to keep this file small") == 1
+    whole, cut = (
+        {path.name: path.read_bytes() for path in tmp_path.glob(f"{folder}/tables/*")}
+        for folder in ("whole", "cut")
+    )
+    assert whole == cut
+
+
+@pytest.mark.parametrize("spoil", ["removed later", "not a folder"])
+def test_pages_need_no_temporary_folder(tmp_path, monkeypatch, spoil):
+    temporary = tmp_path / "tmp"
+    temporary.mkdir() if spoil == "removed later" else temporary.touch()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    pages = reports.environment.__wrapped__()
+    shutil.rmtree(temporary, ignore_errors=True)
+    assert "<main>" in pages.get_template("page.html").render()

@@ -237,7 +237,7 @@ def _engines(
             models=sorted(
                 {without_place(models[i]) for i in set(model_codes[own].tolist())} - {""}
             ),
-            service=service(info.deliveries, calls),
+            service=service(info, calls),
             treatment=info.treatment,
             ranked=name in ranked,
             drafted=drafted[name],

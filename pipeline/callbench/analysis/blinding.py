@@ -23,7 +23,7 @@ _NAMELESS = frozenset(
     """
     audio basis call_ids changes classes confusions error_kinds failure_kinds family kind label
     method mix name notes outcome probe_class provenance result review sample scope slots_by_kind
-    title version
+    title unjudged version
     """.split()  # noqa: SIM905
 )
 
@@ -44,7 +44,9 @@ def published(b: Bakeoff) -> Bakeoff:
     if not b.shown_as:
         return b
     ranked = {name: b.engines[name] for name in b.verdict.ranking}
-    bought = _without_prices(b, ranked)
+    unjudged = _telling(b.purchase)
+    bought = _without_prices(b, ranked, unjudged)
+    yearly = (cost.usd_per_year for cost in b.purchase.costs.values())
     # The reader must be told if a lead may rest on drafts, even though that marks its engine.
     in_doubt = any(found and found.lead_in_doubt_over for found in (b.verdict, bought.choice))
     uneven = not in_doubt and any(engine.flattered for engine in ranked.values())
@@ -67,7 +69,7 @@ def published(b: Bakeoff) -> Bakeoff:
         notes=[n for n in b.notes if n.partition(": ")[0] not in b.shown_as],
         provenance={label: v for label, v in b.provenance.items() if label != "Run label"},
         shown_as={},
-        blind=Blinding([what for what in b.purchase.limits if what in _TELLING_LIMITS], uneven),
+        blind=Blinding(unjudged, uneven, sorted(usd for usd in yearly if usd is not None)),
     )
     order = {name: b.shown_as[name] for name in ranked}
     lettered: Bakeoff = _renamed(hidden, order, b.shown_as)
@@ -104,12 +106,30 @@ def _alike(found: "CaptureFindings", names: Collection[str]) -> bool:
     return len(own) == len(names) and len({each.gives_confidence for each in own}) == 1
 
 
-def _without_prices(b: Bakeoff, ranked: Mapping[str, EngineFindings]) -> Purchase:
-    """A requirement that is not judged stays, so that no engine is said to meet them all."""
-    unjudged = {
-        what: Check("not measured") for what in b.purchase.limits if what in _TELLING_LIMITS
+def _telling(found: Purchase) -> dict[str, int]:
+    """A result that all engines share tells none from another."""
+    results = {
+        what: [own[what].result for own in found.checks.values()]
+        for what in found.limits
+        if what in _TELLING_LIMITS
     }
-    checks = {name: {**own, **unjudged} for name, own in b.purchase.checks.items()}
+    return {what: each.count("fails") for what, each in results.items() if len(set(each)) > 1}
+
+
+def _without_prices(
+    b: Bakeoff, ranked: Mapping[str, EngineFindings], unjudged: Collection[str]
+) -> Purchase:
+    """A requirement that is not judged stays, so that no engine is said to meet them all."""
+
+    def shown(what: str, check: Check) -> Check:
+        if what in unjudged:
+            return Check("not measured")
+        return Check(check.result) if what in _TELLING_LIMITS else check
+
+    checks = {
+        name: {what: shown(what, check) for what, check in own.items()}
+        for name, own in b.purchase.checks.items()
+    }
     left = replace(b.purchase, costs={}, advertised_wer={}, checks=checks)
     return with_choice(left, ranked, b.comparisons, b.verdict.looks, b.draft_bias, b.sample.calls)
 

@@ -117,6 +117,8 @@ class Service:
     # Calls that were over a vendor's limit on size or length.
     compressed: int
     split: int
+    # For a model run here: the calls' turnarounds added up, over their length.
+    computing_share: float | None = None
 
 
 @dataclass(frozen=True)
@@ -335,8 +337,11 @@ class Method:
 class Blinding:
     """What a blind report holds back that bears on the choice."""
 
-    unjudged: Sequence[str]  # requirements
+    # For each requirement whose results would tell the engines apart, how many fail it.
+    unjudged: Mapping[str, int]
     uneven_drafts: bool
+    # The yearly costs that are known, from the least up, and so tied to no letter.
+    usd_per_year: Sequence[float]
 
 
 @dataclass(frozen=True)

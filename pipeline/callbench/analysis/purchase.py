@@ -118,12 +118,17 @@ def _price(cost: Cost | None, yearly: Volume, what: str, limit: float) -> Check:
     if what == "usd_per_year":
         found = _judged(cost.usd_per_year, cost.low, cost.high, limit)
         by_volume = cost.usd_per_year != cost.fixed_usd
+        least = cost.fixed_usd
     else:
         low = high = cost.usd_per_minute
         if by_volume := bool(cost.fixed_usd):
             low = cost.high / yearly.high if cost.high and yearly.high else None
             high = cost.low / yearly.low if cost.low and yearly.low else None
         found = _judged(cost.usd_per_minute, low, high, limit)
+        least = (cost.usd_per_minute or 0) - cost.fixed_usd / (yearly.minutes_per_year or 1)
+    # No volume would bring it below `least`.
+    if found.value is not None and _judged(least, least, least, limit).result == "fails":
+        return replace(found, result="fails")
     # Nobody has said that the log holds all the traffic, so no contract should rest on it.
     if by_volume and yearly.logged_calls and found.value is not None:
         return replace(found, result="undecided")

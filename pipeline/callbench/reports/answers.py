@@ -99,7 +99,7 @@ def settlement(pair: Comparison) -> str:
     if pair.identical:
         return "they made the same number of errors on every call"
     if pair.more_calls is None:
-        return "if the gap is really this small, no practical number of calls would settle it"
+        return "the gap so far is too small for any practical number of calls to settle"
     more = f"{roughly(pair.more_calls)} more {'call' if pair.more_calls == 1 else 'calls'}"
     return f"about {more} should settle it, if the gap is real"
 
@@ -113,10 +113,15 @@ def _notices(bakeoff: Bakeoff) -> Iterator[str]:
     if bakeoff.synthetic:
         yield "Synthetic calls. These are simulated, and show nothing about real calls."
     if blind := bakeoff.blind:
-        unjudged = joined([LIMIT_NAMES[what] for what in blind.unjudged])
+        unjudged = "".join(
+            f" Your limit on {LIMIT_NAMES[what]} rules out {failing} of them, which may be any."
+            if failing
+            else f" Not all are shown to meet your limit on {LIMIT_NAMES[what]}."
+            for what, failing in blind.unjudged.items()
+        )
         yield (
             "Blind review. Letters stand for the engines, and clues to them are left out."
-            + (f" Any of them may fail on {unjudged}." if unjudged else "")
+            + unjudged
             + (" Some drafted more of the references, which flatters them." * blind.uneven_drafts)
         )
     if bakeoff.method.language_note:
@@ -194,7 +199,9 @@ def _which(bakeoff: Bakeoff, verdict: Verdict, leads: list[Comparison]) -> Answe
     elif verdict.outcome == "too close to call":
         tied = verdict.contenders
         short = " or ".join(tied) if len(tied) == 2 else f"One of {len(tied)}"
-        apart = separators(bakeoff, tied) or ["Weigh price and the other findings."]
+        apart = separators(bakeoff, tied) or ["Weigh price and the other findings."] * (
+            not required
+        )
         ends = dict.fromkeys(per_hundred(bakeoff.engines[each].wer) for each in (name, tied[-1]))
         said = [f"They make {' to '.join(ends)} errors in every 100 words.", *apart, *required]
     else:

@@ -1,5 +1,7 @@
 """Writes the bake-off: a page and its JSON to send out, and tables to keep in."""
 
+import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from jinja2 import (
     StrictUndefined,
     pass_context,
 )
+from jinja2.bccache import Bucket
 from jinja2.runtime import Context
 from markupsafe import Markup
 
@@ -37,6 +40,8 @@ from callbench.stress.clips import COPIES
 TEMPLATES = Path(__file__).with_name("templates")
 # Keys to the page, which an earlier run may have left, and which would now be wrong.
 _OCCASIONAL = ("key", "groups", "changes")
+MOST_PAGE_BYTES = 1_990_000
+_FOLDED = re.compile(r"(?<=</summary>).*?(?=</details>)", re.S)
 
 
 def write_report(bakeoff: Bakeoff, folder: Path, name: str = "bakeoff") -> None:
@@ -53,7 +58,21 @@ def write_report(bakeoff: Bakeoff, folder: Path, name: str = "bakeoff") -> None:
     template = environment().get_template("bakeoff.html")
     page = template.render(b=shown, answers=answers(shown), review=f"review/{prefix}", stem=name)
     write_json(folder / f"{name}.json", shown.to_json())
-    write_text(folder / f"{name}.html", write_tables(page, folder / "tables", name))
+    write_text(folder / f"{name}.html", _fitted(write_tables(page, folder / "tables", name), name))
+
+
+def _fitted(page: str, name: str) -> str:
+    """Gives up folded details, the largest first, until the page is small enough to email."""
+    note = (
+        '<p class="note">Left out, to keep this file small enough to email. '
+        f"The figures are in <code>tables/{name}-*.csv</code>.</p>"
+    )
+    while len(page.encode()) > MOST_PAGE_BYTES:
+        largest = max(_FOLDED.findall(page), key=len, default="")
+        if len(largest) <= len(note):
+            break
+        page = page.replace(largest, note)
+    return page
 
 
 @pass_context
@@ -64,14 +83,20 @@ def _marked(context: Context, name: str) -> Markup:
     return Markup(" ").join([name, *tags])
 
 
+class _Compiled(FileSystemBytecodeCache):
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # the folder is full, or was cleaned away during a long run
+            super().dump_bytecode(bucket)
+
+
 def _compiled() -> BytecodeCache | None:
     """Compiling the pages takes longer than scoring a small job, so Jinja keeps the result.
 
     It uses a private folder among the temporary files, and checks each template's source.
     """
     try:
-        return FileSystemBytecodeCache(pattern=f"callbench-{__version__}-%s.cache")
-    except (OSError, RuntimeError):  # there is no such folder
+        return _Compiled(pattern=f"callbench-{__version__}-%s.cache")
+    except (OSError, RuntimeError):  # there is no such folder, or it is somebody else's
         return None
 
 

@@ -1,9 +1,11 @@
 """Costs, requirements and what separates tied engines, in plain words."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import shlex
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from callbench.analysis.findings import Bakeoff
+from callbench.analysis.findings import Bakeoff, EngineFindings, Rate
 from callbench.analysis.purchase_findings import Volume
+from callbench.errors import counted
 from callbench.reports.figures import dollars, joined, money, percent, rounded, wait
 
 LIMIT_NAMES = {
@@ -16,11 +18,25 @@ LIMIT_NAMES = {
 }
 # Waits vary by this much from one hour to the next.
 CLEARLY_FASTER = 1.5
+# What computing time is given for, where the buyer's volume is not known.
+HOURS_OF_CALLS = 1000
+_SEPARATING_RATES: dict[str, Callable[[EngineFindings], Rate]] = {
+    "gets clearly fewer amounts, dates and numbers wrong": lambda e: e.words.slots.errors,
+    "invents text on clearly fewer calls": lambda e: e.failure_kinds["invented"].calls,
+    "fails on clearly fewer calls": lambda e: e.failure_rate,
+}
 
 
 def setting(b: Bakeoff, key: str) -> str:
     """Where the user gives one of the `report` settings."""
     return f"--{key.replace('_', '-')}" if b.scope == "folders" else f"report.{key}"
+
+
+def example(b: Bakeoff, key: str, name: str, value: str) -> str:
+    """A setting for one engine, as it would be typed."""
+    if b.scope == "folders":
+        return f"{setting(b, key)} {shlex.quote(f'{name}={value}')}"
+    return f"report: {{{key}: {{{name}: {value}}}}}"
 
 
 def limit_text(what: str, limit: float) -> str:
@@ -54,8 +70,11 @@ def standing(b: Bakeoff, shortlist: Sequence[str]) -> Iterator[str]:
     results, best, name = b.purchase.results, b.purchase.best_passing, shortlist[0]
     if not results:
         return
-    if all(results[each] == "passes" for each in shortlist):
+    passing = [each for each in shortlist if results[each] == "passes"]
+    if len(passing) == len(shortlist):
         yield f"{'Each' if shortlist[1:] else 'It'} meets your requirements."
+    elif passing[1:]:
+        yield f"Of them, only {joined(passing)} are shown to meet all your requirements."
     else:
         if not shortlist[1:]:
             yield requirements_met(b, name)
@@ -63,7 +82,7 @@ def standing(b: Bakeoff, shortlist: Sequence[str]) -> Iterator[str]:
             yield "No engine is yet shown to meet all your requirements."
         if best:
             alone = list(results.values()).count("passes") == 1
-            subject = f"Only {best} is" if alone else f"{best} is the best that is"
+            subject = f"Only {best} is" if alone else f"{best} is the most accurate that is"
             yield f"{subject} shown to meet all your requirements."
     if (first := b.verdict.ranking[0]) != name:
         yield f"{first} ranks first, but fails {limits_with(b, first, 'fails')}."
@@ -73,19 +92,19 @@ def separators(b: Bakeoff, tied: Sequence[str]) -> list[str]:
     """Sentences on the cost, details and speed of engines whose accuracy is too close to call."""
     found = []
     prices = comparable_costs(b, tied)
-    if len(prices) == len(tied):
-        first, second, *_ = sorted(tied, key=prices.__getitem__)
+    if len(prices) > 1:
+        first, second, *_ = sorted(prices, key=prices.__getitem__)
         if prices[first] < prices[second]:
             yearly = [b.purchase.costs[name].usd_per_year for name in (first, second)]
             saving = prices[second] - prices[first]
             by = f"{money(saving)} a year" if None not in yearly else f"{dollars(saving)} a minute"
-            found.append(f"{first} is the cheapest, by {by}.")
-    slots = {name: b.engines[name].words.slots.errors for name in tied}
-    fewest, *others = sorted(tied, key=lambda name: slots[name].rate or 0)
-    high = slots[fewest].high
-    if high is not None and all(high < (slots[name].low or 0) for name in others):
-        rate = percent(slots[fewest].rate)
-        found.append(f"{fewest} gets clearly fewer amounts, dates and numbers wrong ({rate}).")
+            known = "" if len(prices) == len(tied) else " with a known price"
+            found.append(f"{first} is the cheapest{known}, by {by}.")
+    for better, rate_of in _SEPARATING_RATES.items():
+        rates = {name: rate_of(b.engines[name]) for name in tied}
+        (fewest, own), *others = sorted(rates.items(), key=lambda item: item[1].rate or 0)
+        if own.high is not None and all(own.high < (other.low or 0) for _, other in others):
+            found.append(f"{fewest} {better} ({percent(own.rate)}).")
     waits = {n: s for n in tied if (s := b.engines[n].service.median_turnaround_s) is not None}
     if len(waits) == len(tied):
         first, second, *_ = sorted(tied, key=waits.__getitem__)
@@ -125,19 +144,55 @@ def missing_volume(b: Bakeoff) -> str:
     return joined([setting(b, key) for key in wanted])
 
 
+def computing(b: Bakeoff, name: str) -> float | None:
+    """A local model's hours for a year's calls, or else for `HOURS_OF_CALLS`."""
+    share, minutes = b.engines[name].service.computing_share, b.purchase.volume.minutes_per_year
+    return None if share is None else share * (minutes / 60 if minutes else HOURS_OF_CALLS)
+
+
+def hours(count: float) -> str:
+    return f"{rounded(count, 2):,}" if count >= 10 else f"{count:.2g}"
+
+
+def _computing_answer(b: Bakeoff, needed: Mapping[str, float]) -> tuple[str, str]:
+    volume = b.purchase.volume
+    ends = dict.fromkeys(hours(end(needed.values())) for end in (min, max))
+    calls = volume_text(volume) if volume.minutes_per_year else f"{HOURS_OF_CALLS:,} hours of calls"
+    return (
+        f"{' to '.join(ends)} hours of computing{' a year' if volume.minutes_per_year else ''}",
+        f"For {calls}, at the speed of the computer used here. There is no vendor’s bill. "
+        f"For a cost in dollars, give yours as {setting(b, 'usd_per_year')}.",
+    )
+
+
+def _blind_answer(b: Bakeoff, yearly: Sequence[float]) -> tuple[str, str]:
+    if not yearly:
+        return "Withheld", "No yearly cost is known, and prices would give the engines away."
+    ends = dict.fromkeys(map(money, (yearly[0], yearly[-1])))
+    said = ["Which engine costs what is withheld."]
+    if b.purchase.volume.minutes_per_year:
+        said.append(f"For {volume_text(b.purchase.volume)}.")
+    if unknown := len(b.verdict.ranking) - len(yearly):
+        said.append(f"The cost is not known for {counted(unknown, 'engine')}.")
+    return f"{' to '.join(ends)} a year{', where known' if unknown else ''}", " ".join(said)
+
+
 def cost_answer(b: Bakeoff, shortlist: Sequence[str], rival: str | None) -> tuple[str, str]:
     """A few words, and a sentence or two."""
     if b.blind:
-        return "Withheld", "Prices would give the engines away."
+        return _blind_answer(b, b.blind.usd_per_year)
     costs, volume = b.purchase.costs, b.purchase.volume
     priced = comparable_costs(b, shortlist)
     unpriced = [name for name in shortlist if name not in costs]
-    lacks = f"No price is known for {joined(unpriced)}. Give it as {setting(b, 'usd_per_minute')}"
+    lacks = f"No price is known for {joined(unpriced)}"
+    needed = {name: count for name in unpriced if (count := computing(b, name))}
+    if len(needed) == len(shortlist):
+        return _computing_answer(b, needed)
     if len(priced) + len(unpriced) < len(shortlist):
         return "Not measured", f"It depends on your volume. Give that as {missing_volume(b)}."
     if not priced:
         also = "" if volume.minutes_per_year else f", and your volume as {missing_volume(b)}"
-        return "Not measured", f"{lacks}{also}."
+        return "Not measured", f"{lacks}. Give it as {setting(b, 'usd_per_minute')}{also}."
     by_year = all(costs[name].usd_per_year is not None for name in priced)
     shown, unit = (money, "a year") if by_year else (dollars, "a minute")
     ends = dict.fromkeys(shown(end(priced.values())) for end in (min, max))
@@ -150,6 +205,9 @@ def cost_answer(b: Bakeoff, shortlist: Sequence[str], rival: str | None) -> tupl
         said.append(f"The yearly cost is not measured. Give your volume as {missing_volume(b)}.")
     elif any(costs[name].usd_per_year != costs[name].fixed_usd for name in priced):
         said.append(f"For {volume_text(volume)}.")
+        low, high = costs[next(iter(priced))].low, costs[next(iter(priced))].high
+        if not shortlist[1:] and low is not None and high and money(low) != money(high):
+            said.append(f"Allowing for luck in that average, {money(low)} to {money(high)}.")
     else:
         said.append("That was given as a fixed charge, whatever your volume.")
     if unpriced:

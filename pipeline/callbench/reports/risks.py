@@ -17,6 +17,7 @@ _FAULTS = {
     "truncated": "lost a long stretch",
     "wrong_language": "wrote another language",
 }
+_TIMES: dict[float, str] = {1: "once", 2: "twice"}
 
 
 class Risk(NamedTuple):
@@ -132,32 +133,25 @@ def _word_risks(engines: Mapping[str, WordFindings]) -> Iterator[Risk]:
     """The slot errors and the reversed meanings of one engine, or their range over several."""
     slots = {name: words.slots.errors.rate or 0 for name, words in engines.items()}
     flips = {n: w.flips_to_positive.count + w.flips_to_negative.count for n, w in engines.items()}
-    (name, words), *rivals = engines.items()
+    words = next(iter(engines.values()))
     if any(slots.values()):
-        details = "in every 100 amounts, dates and numbers"
+        details = "errors in every 100 amounts, dates and numbers"
         basis = f"going by {words.slots.errors.total:,} of them"
-        if rivals:
-            risk = f"Errors {details} are {_range(slots, per_hundred)}, {basis}."
-        else:
-            risk = f"{name} makes {per_hundred(slots[name])} errors {details}, {basis}."
+        risk = f"{_range(slots, 'makes', per_hundred)} {details}, {basis}."
         if any(each.became_another_value.count for each in engines.values()):
             risk += " Some became another valid value, which is hard to catch."
         yield Risk("Wrong details", risk)
     if any(flips.values()):
-        example = "as when “can’t” is written as “can”"
-        times = {1: "once", 2: "twice"}.get(flips[name], f"{flips[name]:,} times")
-        yield Risk(
-            "Reversed meanings",
-            f"Such errors, {example}, number {_range(flips, '{:,}'.format)}."
-            if rivals
-            else f"{name} reversed the meaning {times}, {example}.",
-        )
+        times = _range(flips, "reversed the meaning", lambda n: _TIMES.get(n, f"{n:,} times"))
+        yield Risk("Reversed meanings", f"{times}, as when “can’t” is written as “can”.")
 
 
-def _range(values: Mapping[str, float], shown: Callable[[float], str]) -> str:
-    """As in '2 for a and 7 for b'."""
-    least, *between, most = sorted(values, key=values.__getitem__)
-    low, high = shown(values[least]), shown(values[most])
+def _range(values: Mapping[str, float], verb: str, shown: Callable[[float], str]) -> str:
+    """As in 'a makes 2 and b 7', or 'Each makes between 2 (a) and 7 (b)'."""
+    order = sorted(values, key=values.__getitem__)
+    low, high = shown(values[order[0]]), shown(values[order[-1]])
     if low == high:
-        return f"{low} for each of {joined(list(values))}"
-    return f"{'between ' if between else ''}{low} for {least} and {high} for {most}"
+        return f"{'Each' if order[1:] else order[0]} {verb} {low}"
+    if order[2:]:
+        return f"Each {verb} between {low} ({order[0]}) and {high} ({order[-1]})"
+    return f"{order[0]} {verb} {low} and {order[1]} {high}"
