@@ -1,5 +1,6 @@
 """A study of folders of transcripts, with no workspace and no sample of our own."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -8,7 +9,7 @@ from callbench import __version__
 from callbench.analysis.scorer import scorer_code
 from callbench.analysis.study import EngineInfo, Study
 from callbench.errors import InputError, counted, listing
-from callbench.files import write_json
+from callbench.files import write_text
 from callbench.formats.copies import check_not_renamed, spare_copies
 from callbench.formats.folders import SUFFIXES, Contents, Files, contents, match_ids
 from callbench.records import Call
@@ -133,4 +134,5 @@ def write_run(folders: Folders, rules: Rules, folder: Path) -> None:
         "shown_as": study.shown_as,
         "sources": folders.sources,
     }
-    write_json(folder / "run.json", run)
+    # On one line, since Python indents JSON five times more slowly and every call may be listed.
+    write_text(folder / "run.json", json.dumps(run, ensure_ascii=False) + "\n")
