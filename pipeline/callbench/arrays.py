@@ -87,3 +87,11 @@ def content(column: pa.Array) -> bytes:
 def blanked(column: pa.Array, where: pa.Array) -> pa.Array:
     """`column` with nulls wherever `where` is true."""
     return pc.if_else(where, pa.nulls(1, column.type)[0], column) if where.true_count else column
+
+
+def source_of(data: bytes) -> pa.NativeFile:
+    """A copy for Arrow's readers. One of their threads may be the last to let go of it, and if
+    Python owned it and had begun to exit by then, the process would abort."""
+    copy = pa.allocate_buffer(len(data))
+    pa.FixedSizeBufferWriter(copy).write(data)
+    return pa.BufferReader(copy)

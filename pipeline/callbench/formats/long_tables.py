@@ -23,12 +23,12 @@ def tidy_columns(
     import pyarrow as pa
     from pyarrow import csv
 
-    from callbench.arrays import to_numpy, whole
+    from callbench.arrays import source_of, to_numpy, whole
 
     names = list(map(str, range(width)))
     try:
         table = csv.read_csv(
-            pa.py_buffer(text.encode(errors="surrogatepass")),
+            source_of(text.encode(errors="surrogatepass")),
             csv.ReadOptions(use_threads=False, column_names=names),
             csv.ParseOptions(delimiter=separator, quote_char=False),
             csv.ConvertOptions(

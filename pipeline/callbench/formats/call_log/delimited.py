@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv as arrow_csv
 
-from callbench.arrays import content, from_numpy, texts, to_numpy, whole
+from callbench.arrays import content, from_numpy, source_of, texts, to_numpy, whole
 from callbench.config.call_log import Columns
 from callbench.errors import InputError
 from callbench.files import MAX_TEXT_BYTES, read_text
@@ -57,7 +57,7 @@ def read_delimited(path: Path, wanted: Wanted) -> Iterator[Callable[[], pa.Table
         with pa.OSFile(str(path)) as file:
             yield from parse(file, path, wanted)
     else:
-        yield from parse(pa.BufferReader(read_text(path).encode()), path, wanted)
+        yield from parse(source_of(read_text(path).encode()), path, wanted)
 
 
 def parse(file: pa.NativeFile, path: Path, wanted: Wanted) -> Iterator[Callable[[], pa.Table]]:

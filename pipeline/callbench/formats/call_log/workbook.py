@@ -22,6 +22,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from callbench.arrays import source_of
 from callbench.config.call_log import Columns
 from callbench.errors import InputError, listing, suggestion
 from callbench.formats.call_log.delimited import parse
@@ -63,7 +64,7 @@ def read_workbook(
     csv.writer(text).writerows(_rows(sheet))
     del sheet
     text.seek(0)
-    yield from parse(pa.BufferReader(text.buffer.read()), path, wanted)
+    yield from parse(source_of(text.buffer.read()), path, wanted)
 
 
 def _check_size(path: Path) -> None:
