@@ -66,7 +66,7 @@ def forget(
 def _account(plan: "Plan", *, files: bool) -> list[str]:
     deleted = sum(step.deletes for step in plan.steps)
     lines = [
-        f"To erase: {listing(sorted(plan.subject.ids), 50) or 'whatever is left of calls that have a mark'}",
+        f"To erase: {listing(sorted(plan.subject.ids), 50) or 'what is left of earlier calls'}",
         f"  The workspace: {deleted:,} to delete and {len(plan.steps) - deleted:,} to rewrite",
     ]
     if files:

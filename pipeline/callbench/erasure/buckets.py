@@ -13,6 +13,7 @@ from callbench.store.transcripts import ERASED
 
 # Makes one request, given the name of boto3's method and its arguments.
 Request = Callable[..., Any]
+_RIGHTS = " Erasing also needs s3:ListBucketVersions and s3:DeleteObjectVersion."
 
 
 class UnfinishedError(InputError):
@@ -27,10 +28,15 @@ def reaching(name: str) -> Iterator[None]:
         raise
     except Exception as error:  # each kind of storage has errors of its own
         # S3's own message can quote the access key.
-        responses = (getattr(one, "response", None) for one in (error, error.__cause__))
-        codes = [one["Error"]["Code"] for one in responses if isinstance(one, dict)]
-        cause = str(codes[0] if codes else error).rstrip(".") or type(error).__name__
-        raise UnfinishedError(f"{name}: {cause}.") from error
+        cause = _code(error) or str(error).rstrip(".") or type(error).__name__
+        hint = _RIGHTS if cause == "AccessDenied" else ""
+        raise UnfinishedError(f"{name}: {cause}.{hint}") from error
+
+
+def _code(error: Exception) -> str | None:
+    """S3's, whether from boto3 or wrapped by DVC's client."""
+    responses = (getattr(one, "response", None) for one in (error, error.__cause__))
+    return next((one["Error"]["Code"] for one in responses if isinstance(one, dict)), None)
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,21 @@ class Versions:
 
     def under(self, prefix: str) -> Iterator[tuple[str, str | None]]:
         """Each key and version. A bucket that never kept versions lists its objects just so."""
+        try:
+            yield from self._versions(prefix)
+        except Exception as error:
+            if _code(error) != "NotImplemented":  # a server that cannot keep versions at all
+                raise
+            after = ""
+            while keys := self._keys(prefix, after):
+                yield from ((key, None) for key in keys)
+                after = keys[-1]
+
+    def _keys(self, prefix: str, after: str) -> list[str]:
+        page = self.request("list_objects_v2", Bucket=self.bucket, Prefix=prefix, StartAfter=after)
+        return [item["Key"] for item in page.get("Contents", ())]
+
+    def _versions(self, prefix: str) -> Iterator[tuple[str, str | None]]:
         after: dict[str, str] = {}
         while True:
             page = self.request("list_object_versions", Bucket=self.bucket, Prefix=prefix, **after)

@@ -28,6 +28,8 @@ from callbench.records import Change
 from callbench.stages.archive import run_early
 from callbench.stages.context import context
 
+# A copy of a workspace may have lost its .git, and still holds the call.
+_WITHOUT_GIT = {"core": {"no_scm": True}}
 _BUSY = (
     "The pipeline, a quarter or an engine is at work on this workspace, and could put the call "
     "back. Nothing was erased. Run this again when it has finished."
@@ -43,7 +45,7 @@ def alone(workspace: Workspace) -> Iterator[Any]:
     locks += [path for path in workspace.store.glob(".locks/*") if not path.suffix]
     with ExitStack() as stack:
         try:
-            repo = stack.enter_context(Repo(str(root)))
+            repo = stack.enter_context(Repo(str(root), config=_WITHOUT_GIT))
             stack.enter_context(lock_repo(repo))
             # While a stage runs, DVC holds only the locks on its paths.
             linked = repo.config["core"].get("hardlink_lock", False)
@@ -72,7 +74,7 @@ def carry_out(workspace: Workspace, repo: Any, plan: Plan) -> None:
     # Nothing goes from a place where its replacement could not be put.
     places = _in_each(holdings.places, purge.add_to, plan)
     for path in pointer_files(workspace):
-        repoint(path, purge.stale, purge.cleaned)
+        repoint(path, purge.is_stale, purge.cleaned)
     _drop_indexes(workspace, repo)
     _amend(workspace, plan)
     _take(plan.steps, plan.faults)

@@ -13,8 +13,9 @@ from callbench.corpus.erased import manifest_folders
 from callbench.corpus.manifest import REVISIONS
 from callbench.corpus.packs import pack_stem
 from callbench.erasure.rules import edits
-from callbench.erasure.subject import Subject, quarter_folders
+from callbench.erasure.subject import Subject, quarter_folders, vendors_folders
 from callbench.files import replacing
+from callbench.formats.folders import match_ids, name_parts
 from callbench.quarterly.checkup import RECORD
 
 # All else under work/ is made from the calls.
@@ -75,6 +76,7 @@ def plan_folders(workspace: Workspace, subject: Subject) -> list[Step]:
     own = {"holdout": workspace.holdout, "annotations": workspace.annotations}
     own |= {"references": workspace.references, "second-pass": workspace.second_pass}
     steps = [*_packs(workspace, subject), *_half_written(workspace)]
+    steps += map(Step, _mistakable(workspace, subject))
     bakeoff = [*_cleaned(subject, own), *_cleaned(subject, _inside(workspace.archive))]
     if any(step.path.match(REVISIONS) for step in bakeoff):
         steps += [Step(p) for p in workspace.work.glob("*") if p.name not in _WITHOUT_CALLS]
@@ -91,6 +93,14 @@ def plan_folders(workspace: Workspace, subject: Subject) -> list[Step]:
         steps += _cleaned(subject, _inside(folder))
     steps = [s for s in steps if not s.deletes or s.path.exists() or s.path.is_symlink()]
     return sorted(steps, key=lambda step: step.path.match(REVISIONS))
+
+
+def _mistakable(workspace: Workspace, subject: Subject) -> Iterator[Path]:
+    """Vendors' files that would pass for another call's, such as 7.txt for 007, once 7 is gone."""
+    for folder in vendors_folders(workspace):
+        stems = {parts[0]: path for path in folder.glob("*") if (parts := name_parts(path.name))}
+        taken = match_ids(sorted(subject.lookalikes), stems).matched.values()
+        yield from (path for path in subject.transcripts_in(folder) if path in taken)
 
 
 def _inside(folder: Path) -> dict[str, Path]:

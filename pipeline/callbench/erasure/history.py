@@ -1,6 +1,7 @@
 """Every run that DVC has a record of: in dvc.lock, in git's history of it, and in run caches."""
 
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,11 +68,7 @@ def own_runs(workspace: Workspace) -> list[Run]:
 def _committed(workspace: Workspace) -> Iterator[bytes]:
     """On every branch, tag, stash and experiment."""
     root = workspace.root.resolve()
-    try:
-        git = Repo.discover(root)
-    except NotGitRepository:
-        return
-    with git:
+    with suppress(NotGitRepository), Repo.discover(root) as git:
         inside = root.relative_to(Path(git.path).resolve())
         lock, quarters = (inside / name for name in ("dvc.lock", workspace.quarters_archive.name))
         tips = [peel_sha(git.object_store, sha)[1] for sha in set(git.get_refs().values())]
@@ -79,22 +76,32 @@ def _committed(workspace: Workspace) -> Iterator[bytes]:
         blobs = set()
         for entry in git.get_walker(commits) if commits else ():
             for path in (lock, quarters):
+                name = os.fsencode(path.as_posix())
                 with suppress(KeyError, NotTreeError):
-                    _, sha = tree_lookup_path(git.__getitem__, entry.commit.tree, bytes(path))
+                    _, sha = tree_lookup_path(git.__getitem__, entry.commit.tree, name)
                     found: Any = git[sha]
                     files = found.items() if path == quarters else ()
                     blobs.update([f.sha for f in files if f.path.endswith(b".dvc")] or [sha])
         yield from (git[sha].as_raw_string() for sha in blobs)
 
 
-def repoint(path: Path, stale: list[Run], cleaned: Mapping[str, str]) -> None:
+def in_git(workspace: Workspace, paths: Iterable[Path]) -> list[Path]:
+    """Those that git tracks. Only a repository of the user's own making lets it."""
+    with suppress(NotGitRepository, OSError), Repo.discover(workspace.root.resolve()) as git:
+        top, tracked = Path(git.path).resolve(), set(git.open_index())
+        names = {path: Path(os.path.relpath(path.resolve(), top)).as_posix() for path in paths}
+        return [path for path, name in names.items() if os.fsencode(name) in tracked]
+    return []
+
+
+def repoint(path: Path, stale: Callable[[Run], bool], cleaned: Mapping[str, str]) -> None:
     """Forgets the `stale` stages, so that they run again, and names the cleaned archive."""
     runs = parse_runs(path.read_bytes())
-    if not any(run in stale or cleaned.keys() & run.outs.values() for run in runs):
+    if not any(stale(run) or cleaned.keys() & run.outs.values() for run in runs):
         return
     with modify_yaml(path) as document:
         stages = document.get("stages", {})
-        for name in [name for name, entry in stages.items() if Run.of(entry) in stale]:
+        for name in [name for name, entry in stages.items() if stale(Run.of(entry))]:
             del stages[name]
         for out in (out for entry in (document, *stages.values()) for out in entry.get("outs", ())):
             if out.get("md5") in cleaned:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from callbench.config.workspace import Workspace
 from callbench.corpus.packs import read_packs
+from callbench.erasure.folders import Step
+from callbench.erasure.history import in_git
 from callbench.erasure.rules import recording_of
 from callbench.erasure.subject import Subject, quarter_folders, vendors_folders
 from callbench.errors import InputError, listing
@@ -18,6 +20,7 @@ from callbench.store.transcripts import open_store
 def left_to_do(
     workspace: Workspace,
     subject: Subject,
+    steps: Sequence[Step],
     logs: Mapping[Path, set[str]],
     unlisted_remotes: Sequence[str],
     *,
@@ -29,12 +32,13 @@ def left_to_do(
         if (found := ids & subject.ids)
     ]
     lines += [f"Your recording: {source}" for source in sorted(set(_sources(workspace, subject)))]
+    going = {step.path.resolve() for step in steps}
     for folder in dict.fromkeys(vendors_folders(workspace)):
-        if folder.resolve() not in (
-            workspace.references.resolve(),
-            workspace.second_pass.resolve(),
-        ):
-            lines += [f"A vendor's transcript: {_shown(p)}" for p in subject.transcripts_in(folder)]
+        files = (path for path in subject.transcripts_in(folder) if path.resolve() not in going)
+        lines += [f"A vendor's transcript: {_shown(path)}" for path in files]
+    logs_of = [path for path, ids in logs.items() if ids & subject.ids]
+    if tracked := in_git(workspace, [*(step.path for step in steps), *logs_of]):
+        lines.append(f"Git's history has {listing(tracked)}. `git filter-repo` can rewrite it.")
     lines += [*_packs(workspace, subject), *_jobs(workspace, subject)]
     if subject.twins:
         lines.append(f"The same recording and its transcripts stay, for {listing(subject.twins)}.")

@@ -6,6 +6,7 @@ runs/ab/abcd.../ef01...     what one run of a stage read and wrote, as in dvc.lo
 """
 
 import json
+import shutil
 from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -72,6 +73,9 @@ class Place:
             for oid in (oid for oid in objects if oid not in self.objects):
                 path = self._path(oid)
                 if self.local:
+                    if not (folder := Path(path).parent).exists():
+                        folder.mkdir()
+                        shutil.copymode(folder.parent, folder)  # a team may share it
                     Step(Path(path), objects[oid]).take()
                     Path(path).chmod(0o444)  # as DVC leaves what it has checked
                 else:

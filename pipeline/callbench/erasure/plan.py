@@ -86,8 +86,8 @@ def make_plan(workspace: Workspace, repo: Any, asked: Sequence[str]) -> Plan:
     if bucket := open_store(workspace).bucket:
         with noting(holdings.faults):
             store = plan_store(bucket, subject)
-    yours = left_to_do(workspace, subject, logs, unlisted, shared=purge.shared)
     steps = plan_folders(workspace, subject)
+    yours = left_to_do(workspace, subject, steps, logs, unlisted, shared=purge.shared)
     return Plan(subject, steps, store, holdings, purge, _pulled(workspace, holdings), yours)
 
 

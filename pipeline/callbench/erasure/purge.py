@@ -33,16 +33,19 @@ class Purge:
     # By hash: the states of the sample that had one of the calls, and the objects to delete.
     states: set[str]
     doomed: set[str]
-    stale: list[Run] = field(default_factory=list)
     # For each archive that had a call: its cleaned copy, and the objects that this needs.
     cleaned: dict[str, str] = field(default_factory=dict)
     additions: dict[str, dict[str, bytes]] = field(default_factory=dict)
     # Something of a call stays, because it may be another project's.
     shared: bool = False
 
+    def is_stale(self, run: Run) -> bool:
+        """Whether it read one of the calls. An archive is cleaned instead."""
+        return run.stage not in (None, "archive") and not self.states.isdisjoint(run.deps.values())
+
     def runs_in(self, place: Place, holdings: Holdings) -> list[str]:
         runs = holdings.cached_runs
-        return [p for p, data in place.runs.items() if any(r in self.stale for r in runs[data])]
+        return [p for p, data in place.runs.items() if any(map(self.is_stale, runs[data]))]
 
     def add_to(self, place: Place) -> None:
         for oid in place.objects & self.additions.keys():
@@ -60,13 +63,11 @@ def plan_purge(
     needed, recordings = _clean_archives(purge, holdings, subject, archives)
     purge.states.update(_fingerprints(subject, manifests))
     runs = holdings.runs
-    ours = [run for run in runs if run.stage not in (None, "archive")]
     # Every stage that reads calls depends on one of the fingerprints, or else on the audio check.
-    for run in ours:
-        if run.stage == "audio" and purge.states.intersection(run.deps.values()):
+    for run in runs:
+        if run.stage == "audio" and purge.is_stale(run):
             purge.states.update(run.outs.values())
-    purge.stale = [run for run in ours if purge.states.intersection(run.deps.values())]
-    outputs = {out for run in purge.stale for out in run.outs.items()}
+    outputs = {out for run in runs if purge.is_stale(run) for out in run.outs.items()}
 
     recorded = {oid for run in runs for oid in run.outs.values()}
     unrecorded = {oid: tree for oid, tree in holdings.trees.items() if oid not in recorded}
@@ -83,7 +84,7 @@ def plan_purge(
         holding = {o for name, o in files.items() if _holds(holdings, path, name, o, words)}
         purge.doomed.update(holding, [oid] if holding else ())
 
-    sound = (run for run in runs if run.stage != "archive" and run not in purge.stale)
+    sound = (run for run in runs if run.stage != "archive" and not purge.is_stale(run))
     used = {oid for run in sound for oid in run.outs.values()} - archives.keys()
     for oid in holdings.trees.keys() - archives.keys() - (purge.doomed - used):
         used.update(holdings.trees[oid].values())

@@ -117,14 +117,16 @@ def require_known(
     unknown = [c for c in asked if c not in known and not erased.has_call(c)]
     # A reference may outlive its row in the log.
     faults = [c for c in unknown if c not in stems or alike([c], known)]
-    offered = sorted(known if len(known) <= _MOST_COMPARED else sampled)
+    offered = known if len(known) <= _MOST_COMPARED else sampled
+
+    def fault(call_id: str) -> str:
+        hint = suggestion(call_id, sorted(offered)) if offered else ""
+        if near := alike([call_id], known):
+            hint = f"Did you mean '{min(near)}'?"
+        return f"No sample, log or reference has a call '{call_id}'. {hint}"
+
     if faults:
-        lines = (
-            f"No sample, log or reference has a call '{call_id}'. "
-            + (suggestion(call_id, alike([call_id], known) or offered) if offered else "")
-            for call_id in faults
-        )
-        raise InputError("\n".join([*lines, "Nothing was erased."]))
+        raise InputError("\n".join([*map(fault, faults), "Nothing was erased."]))
 
 
 def alike(ids: Iterable[str], others: Iterable[str]) -> set[str]:
