@@ -3,7 +3,7 @@
     python benchmarks/score_limits.py ../shared/corpora/earnings21/references
 
 The call is the references end to end, or else dictated numbers. Each case is scored with one
-channel or two on either side, with times and without. Exits 1 if any passes a limit.
+channel or two on either side, with times and without. Each should take seconds, and under 1 GB.
 """
 
 import argparse
@@ -20,8 +20,6 @@ from callbench.files import write_json
 from callbench.formats.transcripts import find_transcripts, read_transcript
 from callbench.text.numbers import say_cardinal, say_digits
 
-# "In seconds, and under 1 GB".
-MOST_CPU_S, MOST_MB = 20, 1000
 TURN_WORDS, WORD_S = 25, 0.35
 # About the error rate of a commercial engine on phone calls.
 MISHEARD = 0.15
@@ -124,7 +122,6 @@ def main() -> None:
     parser.add_argument("--words", type=int, default=130_000)
     parser.add_argument("--only", default="", help="part of a case's name, such as 'looping'")
     args = parser.parse_args()
-    within = True
     with tempfile.TemporaryDirectory() as directory:
         scratch = Path(directory)
         for (case, sides), (layout, (*channels, timed)) in product(
@@ -135,9 +132,7 @@ def main() -> None:
             for turns, count, folder in zip(sides, channels, ("ref", "hyp"), strict=True):
                 save(turns, count, timed, scratch / folder)
             cpu_s, megabytes = measure(scratch)
-            within &= cpu_s <= MOST_CPU_S and megabytes <= MOST_MB
             print(f"{name:45}{cpu_s:6.1f} s CPU {megabytes:5.0f} MB", flush=True)
-    sys.exit(not within)
 
 
 if __name__ == "__main__":

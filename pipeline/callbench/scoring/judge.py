@@ -13,6 +13,9 @@ _Move = tuple[int, int, str, int]  # the state reached, the op and its price
 # A search that is going well visits a few states for each token; a 16-digit card number with every
 # digit wrong needs about 400. Past this the stretches are unrelated, and the first pass stands.
 _STATES, _STATES_PER_ITEM = 1500, 4
+# The items ahead of the search count only up to this many, so that it soon gives up on an hour of
+# looping digits.
+_ITEMS_AHEAD = 5000
 # One spoken word, such as "eighteen", holds two digits.
 _MAX_WRONG_DIGITS = 2
 # Groupings that never line up ("one twenty-three forty-five" against "twelve thirty-four fifty")
@@ -25,7 +28,7 @@ _MAX_KEYS = 500
 def judge(reference: Lattice, hypothesis: Lattice, errors: int) -> list[Step] | None:
     """Steps with fewer than `errors` errors, if there are any. Positions count tokens."""
     goal = (len(reference.items), len(hypothesis.items))
-    budget = _STATES + _STATES_PER_ITEM * sum(goal)
+    budget = _STATES
     # A* search. Tokens that nothing can match are errors still to come, whatever the path.
     ref_lost, hyp_lost = _unmatchable(reference, hypothesis), _unmatchable(hypothesis, reference)
     free = [0] * len(ref_lost)
@@ -47,7 +50,9 @@ def judge(reference: Lattice, hypothesis: Lattice, errors: int) -> list[Step] | 
             if state == goal:
                 return _steps(reference, hypothesis, came, goal)
             if len(came) > budget:
-                return None
+                items = min(max(map(sum, came)) + _ITEMS_AHEAD, sum(goal))
+                if len(came) > (budget := _STATES + _STATES_PER_ITEM * items):
+                    return None
             for i, j, op, price in _moves(reference, hypothesis, state, errors - cost > 1):
                 # Conditions, because two calls of `max` here take a fifth of the search's time.
                 lost = hyp_lost[j] - free[i]
