@@ -30,7 +30,7 @@ SPEAKERS = ("agent", "caller")  # left, right
 CHANNELS = {
     "good": ((35, 0.0), (22, 0.01)),
     "poor": ((28, 0.03), (10, 0.08)),
-    "bad": ((14, 0.1), (5, 0.18)),
+    "bad": ((20, 0.08), (7, 0.15)),
 }
 # Calls from this day on are no part of the bake-off. They have a log of their own, and are MP3.
 LATER_FROM, LATER_FOLDER = datetime(2026, 10, 1), "quarters/2026Q4"
@@ -42,7 +42,7 @@ OVERLAP_S = (0.3, 0.6)
 MARGIN_S = 0.3
 # G.711 resolves no finer than this many 16-bit steps, and FLAC stores the unused bits for nothing.
 SAMPLE_STEP = 8
-# On libsndfile's scale of 0 to 1. It gives about 30 kbit/s a channel.
+# On libsndfile's scale of 0 to 1. It gives about 20 kbit/s a channel.
 MP3_COMPRESSION = 0.5
 
 
@@ -137,7 +137,9 @@ def write_call(script: Script, out: Path, seed: int) -> dict[str, object]:
     audio = f"audio/{script.call_id}.{kind}"
     pcm = (np.round(samples.T * 2**15 / SAMPLE_STEP) * SAMPLE_STEP).astype(np.int16)
     with replacing(out / audio) as scratch:
-        soundfile.write(scratch, pcm, rate_hz, format=kind, compression_level=compression)
+        # libsndfile garbles two channels of 16-bit samples on their way into MP3.
+        stored = samples.T if script.later else pcm
+        soundfile.write(scratch, stored, rate_hz, format=kind, compression_level=compression)
     write_text(out / "references" / f"{script.call_id}.stm", stm(script.call_id, spoken))
     return {
         "call_id": script.call_id,
