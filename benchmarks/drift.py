@@ -169,7 +169,7 @@ def detectable(size: int, runs: int, change: Change) -> tuple[float, float]:
 
 
 def quiet_table(runs: int) -> Table:
-    sizes = [(10, 10), (40, 24), (100, 100)]
+    sizes = [(10, 10), (80, 50)]
     yield "Traffic", *(f"{old} + {new}" for old, new in sizes)
     for name, (old, new) in QUIET.items():
         found = (false_findings(old, new, each, runs) for each in sizes)
@@ -212,7 +212,7 @@ TABLES = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=list(TABLES), metavar="TABLE")
-    parser.add_argument("--runs", type=int, default=200, help="for each figure")
+    parser.add_argument("--runs", type=int, default=300, help="for each figure")
     options = parser.parse_args()
     for name in options.tables:
         for row in TABLES[name](options.runs):

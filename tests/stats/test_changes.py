@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks import drift as simulated
 from benchmarks.coverage import REPEATING
+from callbench.analysis.drift.verdicts import RISK, SHARES
 from callbench.records import Call
 from callbench.stats.changes import Counts, Risk, paired, paired_events, unpaired
 from callbench.stats.intervals import Design
@@ -38,6 +39,11 @@ def test_one_callers_failures_are_one_event():
     failed = (np.arange(40) % 5 == 0).astype(float)
     assert paired_events(counts([0] * 40, 1), failed, EVEN).significant
     assert not paired_events(counts([0] * 40, 1, callers=5), failed, EVEN).significant
+
+
+def test_six_new_failures_are_found_though_every_measure_shares_the_risk():
+    failed = (np.arange(30) < 6).astype(float)
+    assert paired_events(counts([0] * 30, 1), failed, RISK.part(SHARES["failures"])).significant
 
 
 def test_no_failure_on_either_side_still_leaves_an_interval():

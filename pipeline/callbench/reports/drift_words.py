@@ -34,6 +34,7 @@ REASONS: Mapping[Reason, str] = {
     "sound": "the new calls sound different",
     "ranking": "the new calls rank the engines differently",
 }
+_NEEDS = {"model": "finished both times", "audio": "of the same kinds on each side"}
 
 
 class _Sign(NamedTuple):
@@ -59,14 +60,17 @@ def headline(found: Drift) -> str:
     def with_verdict(verdict: str) -> list[str]:
         return [name for name, engine in found.engines.items() if engine.verdict == verdict]
 
-    def causes(names: list[str]) -> set[Kind]:
-        return {cause for name in names for cause in found.engines[name].causes}
+    def through(kind: Kind, verdict: str) -> list[str]:
+        return [name for name in with_verdict(verdict) if kind in found.engines[name].causes]
 
-    if worse := with_verdict("worse"):
-        why = sentence(_causes(found, sorted(causes(worse), reverse=True)))
-        if causes(worse) == {"audio"}:
-            return f"{why}: the new calls go worse for {joined(worse)}"
-        return f"{why}: {joined(worse)} got worse"
+    alarms = []
+    if worse := through("model", "worse"):
+        alarms.append(f"Model drift: {joined(worse)} got worse")
+    if worse := through("audio", "worse"):
+        why = sentence(_causes(found, ["audio"]))
+        alarms.append(f"{why}: the new calls go worse for {joined(worse)}")
+    if alarms:
+        return ". ".join(alarms)
     if not with_verdict("steady") and not with_verdict("better"):
         return "Too few calls to tell" if with_verdict("too few calls") else "Nothing was measured"
     so_far = " so far" if found.state == "awaiting references" else ""
@@ -74,7 +78,7 @@ def headline(found: Drift) -> str:
         return f"No alarm{so_far}, but {joined(doubtful)} may have got worse"
     if unknown := with_verdict("too few calls") + with_verdict("not measured"):
         return f"No alarm{so_far}, but there is no verdict on {joined(unknown)}"
-    if better := [name for name in with_verdict("better") if "model" in causes([name])]:
+    if better := through("model", "better"):
         return f"No alarm{so_far}, and {joined(better)} got better"
     if better := with_verdict("better"):
         return f"No alarm{so_far}, and the new calls go better for {joined(better)}"
@@ -155,6 +159,11 @@ def _sentence(found: Drift, engine: EngineDrift) -> str:
     ]
     if sizes and not engine.causes:
         clauses.append(f"the smallest rise in WER that could have been seen is {joined(sizes)}")
+    clauses += [
+        f"a verdict on {kind} drift takes calls from {MIN_CLUSTERS} callers, {_NEEDS[kind]}"
+        for kind, part in parts
+        if part.verdict == "too few calls"
+    ]
     if found.quarter and not engine.model:
         clauses.append("model drift was not measured")
     if found.quarter and found.state == "complete" and not engine.audio:
@@ -165,6 +174,8 @@ def _sentence(found: Drift, engine: EngineDrift) -> str:
 
 
 def _where(kind: Kind, part: Part) -> str:
+    if part.measures["failures"].after.total != part.calls_after:  # the measures' counts differ
+        return "on the same calls" if kind == "model" else "on the new calls"
     if kind == "model":
         return f"on the same {counted(part.calls_after, 'call')}"
     return f"on {counted(part.calls_after, 'new call')}"
@@ -181,10 +192,7 @@ def _seen(found: Drift, kind: Kind, part: Part) -> list[str]:
         ordered = sorted(moves, key=lambda metric: moves[metric].verdict != part.verdict)
         return [_move(kind, metric, moves[metric]) for metric in ordered]
     wer, seen = part.measures["wer"], []
-    if part.detectable is None:
-        needs = "finished both times" if kind == "model" else "of the same kinds on each side"
-        seen.append(f"there is no verdict (that takes {MIN_CLUSTERS} callers’ calls, {needs})")
-    elif wer.significant:
+    if wer.significant:
         seen.append(f"{_move(kind, 'wer', wer)} (within the limit)")
     unproven = _unproven(found, part)
     if kind == "audio":  # so few slots and flips always differ between calls
@@ -202,7 +210,7 @@ def _move(kind: Kind, metric: Metric, measure: Measure) -> str:
     moved = f"{METRICS[metric]} {'rose' if change > 0 else 'fell'}"
     if metric == "failures":
         before, after = (f"{r.count:,} of {r.total:,}" for r in (measure.before, measure.after))
-        return f"{METRICS[metric]} went from {before} to {after}"
+        return f"failures went from {before} to {after}"
     if kind == "audio" and measure.mix:
         return f"{moved} by {_points(change)}, like for like"
     return f"{moved} from {percent(measure.before.rate)} to {percent(measure.after.rate)}"
@@ -214,9 +222,11 @@ def _points(change: float) -> str:
 
 def ranking_answer(ranking: Ranking) -> str:
     leader = next(iter(ranking.after))
-    overtakes = joined([f"{first} has overtaken {second}" for first, second in ranking.overtakes])
+    overtakes = joined(
+        [f"{first} has moved ahead of {second}" for first, second in ranking.overtakes]
+    )
     return {
-        "holds": f"The ranking holds: whoever was clearly ahead still leads. Lowest WER: {leader}.",
+        "holds": f"The ranking holds, and {leader} now has the lowest WER.",
         "changed": f"The ranking has changed: {overtakes}.",
         "in doubt": "The ranking is in doubt: a lead that was clear no longer is.",
         "still close": "The engines were too close to call, and still are.",

@@ -98,17 +98,19 @@ def paired(before: Counts, after: Floats, risk: Risk) -> Shift | None:
     # Calls that barely differ now would differ more if errors were added, each by chance.
     reach = _reach(float(risk.criticals(freedom)[0]), freedom)
     half = reach**2 * design.weighted(before.bottoms, power=2).sum() / total**2 / 2
-    detectable = half + math.hypot(half, reach * max(error, least))
+    spread = reach * max(error, least)
     # And calls with more errors differ more from each other.
-    detectable *= 1 + detectable / max(design.totals(before.tops + after).sum() / total, detectable)
+    rough = half + math.hypot(half, spread)
+    spread *= 1 + rough / max(design.totals(before.tops + after).sum() / total, rough)
+    detectable = half + math.hypot(half, spread)
     return Shift(difference, difference - below, difference + above, float(detectable))
 
 
 def paired_events(before: Counts, after: Floats, risk: Risk) -> Shift | None:
     """`paired` for something that befalls a whole call, and too rarely to resample.
 
-    This is McNemar's test on clusters. One more call is taken to have changed, either way, so that
-    no change at all still leaves an interval.
+    This is McNemar's test on clusters. At least one call is taken to have changed, so that no
+    change at all still leaves an interval.
     """
     design = before.design
     if not design.calls:
@@ -118,7 +120,7 @@ def paired_events(before: Counts, after: Floats, risk: Risk) -> Shift | None:
     difference = _rounded(gaps.sum())
     if design.clusters < MIN_CLUSTERS:
         return Shift(difference)
-    below, above = (risk.criticals() * math.sqrt((gaps**2).sum() + design.calls**-2)).tolist()
+    below, above = (risk.criticals() * max(math.hypot(*gaps), 1 / design.calls)).tolist()
     return Shift(difference, max(difference - below, -1), min(difference + above, 1))
 
 

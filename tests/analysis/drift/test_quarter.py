@@ -109,6 +109,14 @@ def test_a_changed_mix_is_no_engines_fault(tmp_path, baseline, lines):
     assert ("33.3% of the new calls" in mix_answer(found)) == ("satellite" in lines)
 
 
+def test_a_tie_that_is_broken_is_a_changed_ranking_and_blame_goes_where_it_is_due(tmp_path):
+    tied = side(tmp_path / "old", OLD, dict.fromkeys("ab", heard(OLD)))
+    again = side(tmp_path / "again", OLD, {"a": heard(OLD), "b": heard(OLD, 0.05)})
+    found = quarter(tied, again, side(tmp_path / "new", NEW, both(NEW, 0.2)))
+    assert (found.rankings[0].status, found.rankings[0].overtakes) == ("changed", [("a", "b")])
+    assert headline(found).startswith("Model drift: b got worse. Audio drift: the new calls")
+
+
 def test_a_lead_that_has_all_but_gone_is_in_doubt(tmp_path, baseline):
     key = min(OLD)
     level = both(OLD)["b"]

@@ -143,7 +143,7 @@ class Ranking:
     status: Literal["holds", "changed", "in doubt", "still close", "too few calls"]
     before: Mapping[str, float]
     after: Mapping[str, float]
-    # Each engine that was behind another and is now clearly ahead of it, with that other.
+    # Each engine that was not ahead of another and is now clearly ahead of it, with that other.
     overtakes: Sequence[tuple[str, str]]
 
 

@@ -30,7 +30,7 @@ def ranking(kind: Kind, old: Scored, new: Scored, engines: Sequence[str]) -> Ran
     if not was or not now:
         return None
     settled, still = ({(p.first, p.second) for p in pairs if p.winner} for pairs in (was, now))
-    overtakes = [(a, b) for a in after for b in after if (a, b) in still and before[a] > before[b]]
+    overtakes = [(a, b) for a in after for b in after if (a, b) in still and before[a] >= before[b]]
     if any(pair.low is None for pair in now):
         return Ranking(kind, "too few calls", before, after, ())
     if overtakes:

@@ -18,7 +18,7 @@ Metrics = Mapping[Metric, Counts]
 RISK = Risk(rise=0.04, fall=0.01)
 # How an engine's chance of a false finding is shared out. WER gets most, as the one that moves
 # first. Failures come next, since no other test can see them.
-SHARES: Mapping[Metric, float] = {"wer": 0.7, "slots": 0.1, "flips": 0.05, "failures": 0.15}
+SHARES: Mapping[Metric, float] = {"wer": 0.65, "slots": 0.1, "flips": 0.05, "failures": 0.2}
 _PRECEDENCE: tuple[Verdict, ...] = ("worse", "better", "steady", "too few calls")
 
 
