@@ -165,7 +165,7 @@ def test_a_local_model_with_no_price_gives_its_hours_of_computing(tmp_path):
     bakeoff = shopping(tmp_path, study, errors, calls_per_year=100_000, minutes_per_call=9)
     assert answers(bakeoff).cost.short == "3,000 hours of computing a year"
     assert not bakeoff.purchase.costs and bakeoff.engines["b"].service.computing_share is None
-    assert "report: {usd_per_minute: {a: PRICE}}" in words_on_page(bakeoff, tmp_path)
+    assert "usd_per_minute: {a: PRICE} under report" in words_on_page(bakeoff, tmp_path)
     short, text = answers(shopping(tmp_path, study, errors)).cost
     assert short == "200 hours of computing" and text.startswith("For 1,000 hours of calls")
 
@@ -192,3 +192,10 @@ def test_a_cost_that_is_too_high_at_any_volume_fails(tmp_path, limits):
     needs = {"minutes_per_call": 2, "usd_per_minute": {"a": 0.01}, "usd_per_year": {"a": 900}}
     bakeoff = shopping(tmp_path, {"log_span": LogSpan(7300, 73)}, limits=limits, **needs)
     assert bakeoff.purchase.results["a"] == "fails"
+
+
+def test_level_engines_and_a_last_one_standing_say_how_sure(tmp_path):
+    errors = {"a": GOOD, "b": GOOD[::-1]}
+    assert "either could be better by" in answers(shopping(tmp_path, errors=errors)).how_sure.text
+    short, text = answers(shopping(tmp_path, limits={"wer": 0.07})).how_sure
+    assert short == "4.0–6.0% wrong" and "Each other engine misses a limit" in text

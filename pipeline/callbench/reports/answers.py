@@ -230,13 +230,18 @@ def _how_sure(bakeoff: Bakeoff, verdict: Verdict, leads: list[Comparison]) -> An
         )
     if not leads:
         bounds = interval(engine.wer, engine.low, engine.high)
-        text = f"Going by {calls}, that is very likely its error rate on all such calls."
-        return Answer(sentence(bounds) if "under" in bounds else f"Within {bounds}", text)
+        text = f"Going by {calls}, it very likely gets that share of words wrong on all such calls."
+        if bakeoff.verdict.ranking[1:]:
+            text += " Each other engine misses a limit by more than luck would explain."
+        return Answer(f"{sentence(bounds)} wrong", text)
     if open_pairs := [pair for pair in leads if not pair.winner]:
         # The rival that may be the best by most, which need not be the runner-up.
         pair = min(open_pairs, key=lambda pair: pair.low or 0)
         if not pair.difference:
-            text = f"On {calls}, {name} and {pair.second} are level: {settlement(pair)}."
+            most = points(max(pair.high or 0, -(pair.low or 0)))
+            rest = f"either could be better by up to {most} errors in every 100 words"
+            why = settlement(pair) if pair.identical else rest
+            text = f"On {calls}, {name} and {pair.second} are level: {why}."
             return Answer("They are level", text)
         return Answer(
             "The gap could be luck",

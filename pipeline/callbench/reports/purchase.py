@@ -36,7 +36,7 @@ def example(b: Bakeoff, key: str, name: str, value: str) -> str:
     """A setting for one engine, as it would be typed."""
     if b.scope == "folders":
         return f"{setting(b, key)} {shlex.quote(f'{name}={value}')}"
-    return f"report: {{{key}: {{{name}: {value}}}}}"
+    return f"{key}: {{{name}: {value}}}"
 
 
 def limit_text(what: str, limit: float) -> str:
@@ -160,8 +160,8 @@ def _computing_answer(b: Bakeoff, needed: Mapping[str, float]) -> tuple[str, str
     calls = volume_text(volume) if volume.minutes_per_year else f"{HOURS_OF_CALLS:,} hours of calls"
     return (
         f"{' to '.join(ends)} hours of computing{' a year' if volume.minutes_per_year else ''}",
-        f"For {calls}, at the speed of the computer used here. There is no vendor’s bill. "
-        f"For a cost in dollars, give yours as {setting(b, 'usd_per_year')}.",
+        f"For {calls}, on the computer used here. No vendor bills for it. "
+        f"Give its cost in dollars as {setting(b, 'usd_per_year')}.",
     )
 
 
@@ -169,7 +169,7 @@ def _blind_answer(b: Bakeoff, yearly: Sequence[float]) -> tuple[str, str]:
     if not yearly:
         return "Withheld", "No yearly cost is known, and prices would give the engines away."
     ends = dict.fromkeys(map(money, (yearly[0], yearly[-1])))
-    said = ["Which engine costs what is withheld."]
+    said = ["That is over all the engines. Each one’s own cost is withheld."] * (len(ends) > 1)
     if b.purchase.volume.minutes_per_year:
         said.append(f"For {volume_text(b.purchase.volume)}.")
     if unknown := len(b.verdict.ranking) - len(yearly):
@@ -209,10 +209,10 @@ def cost_answer(b: Bakeoff, shortlist: Sequence[str], rival: str | None) -> tupl
         if not shortlist[1:] and low is not None and high and money(low) != money(high):
             said.append(f"Allowing for luck in that average, {money(low)} to {money(high)}.")
     else:
-        said.append("That was given as a fixed charge, whatever your volume.")
+        said.append("That is the same whatever your volume.")
     if unpriced:
         said.append(f"{lacks}.")
-    elif rival and rival in costs and not shortlist[1:]:
+    elif rival and rival in costs and b.purchase.choice and not shortlist[1:]:
         theirs = costs[rival].usd_per_year if by_year else costs[rival].usd_per_minute
         said += [] if theirs is None else [f"{rival}, the next best, costs {shown(theirs)}."]
     return f"{' to '.join(ends)} {unit}{', where known' if unpriced else ''}", " ".join(said)
