@@ -15,6 +15,7 @@ from callbench.corpus.manifest import revisions
 from callbench.corpus.packs import read_packs
 from callbench.erasure import folders, places
 from callbench.erasure.subject import md5
+from callbench.files import write_text
 from tests.erasure.office import CALL, WORD, Office, snapshot
 from tests.quarterly.company import said
 from tests.workspaces import Bench, calls
@@ -23,6 +24,8 @@ from tests.workspaces import Bench, calls
 def test_nothing_of_the_call_is_left_and_nothing_else_is_lost(office, cli):
     marks, before, remote = office.marks(), office.manifest, office.root.with_name("remote")
     office.dvc("status")
+    for name in ("agent-replies/bot.jsonl", "review-audio/a.wav", "playback-8765/0/mix.wav"):
+        write_text(office.root / "work" / name, WORD)
     found = {name.split("/")[name.startswith("a workspace")] for name in office.traces(marks)}
     assert found >= {"data", "work", "reports", "archive", ".dvc", "outbox", "remote"}
     others = [call.call_id for call in before.calls if call.call_id != CALL]
@@ -87,6 +90,19 @@ def test_a_dry_run_a_wrong_id_and_a_refusal_change_nothing(office, cli, monkeypa
     assert "Nothing was erased" in cli("forget", CALL).err
     assert snapshot(office.root.parent) == before
     assert cli("forget", CALL, "--yes").code == 0
+
+
+def test_a_pack_that_comes_back_brings_in_its_other_calls_only(office, cli, tmp_path):
+    marks, other = office.marks(), office.manifest.calls[-2].call_id
+    back = tmp_path / "back"
+    for call_id in (CALL, other):
+        [draft] = office.root.glob(f"outbox/friday/*/{call_id}.txt")
+        write_text(back / draft.name, f"{draft.read_text()} please")
+    assert cli("forget", CALL).code == 0
+    options = ("--by", "Bo", "--yes", "--reason", "typed again", "--accept", other)
+    assert "Its call has been erased" in cli("references", "import", back, *options).out
+    assert latest(office.workspace, other, "first").by == "Bo"
+    assert office.traces(marks, office.root) == []
 
 
 def test_it_never_runs_beside_the_pipeline(office, cli, monkeypatch):

@@ -39,7 +39,7 @@ def forget(
     again = "run `callbench forget`, with no ID, to finish"
     with alone(workspace) as repo:
         plan = make_plan(workspace, repo, asked)
-        print("\n".join(_account(plan, files=dry_run)), flush=True)
+        print("\n".join(_account(plan, asked, files=dry_run)), flush=True)
         if dry_run:
             for fault in plan.faults:
                 print(f"Out of reach: {fault}")
@@ -63,10 +63,10 @@ def forget(
     )
 
 
-def _account(plan: "Plan", *, files: bool) -> list[str]:
+def _account(plan: "Plan", asked: list[str], *, files: bool) -> list[str]:
     deleted = sum(step.deletes for step in plan.steps)
     lines = [
-        f"To erase: {listing(sorted(plan.subject.ids), 50) or 'what is left of earlier calls'}",
+        f"To erase: {listing(asked, 50) or 'whatever is left of calls that were erased before'}",
         f"  The workspace: {deleted:,} to delete and {len(plan.steps) - deleted:,} to rewrite",
     ]
     if files:
