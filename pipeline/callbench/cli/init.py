@@ -22,7 +22,7 @@ def init(
         written = update_workspace(folder)
         for path, kept in written.items():
             print(f"Wrote {path}." + (f" The old one is now {kept.name}." if kept else ""))
-        print(f"{folder} is up to date.")
+        print("The workspace is up to date.")
         return
     make_workspace(folder, demo=demo)
     print(f"Made a workspace in {folder}.")
