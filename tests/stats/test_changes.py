@@ -70,6 +70,12 @@ def test_a_rise_within_every_cell_is_found_under_a_mix_that_lowers_the_total():
     assert unpaired(old, new, EVEN, (cells[0], cells[1] + 2)) is None
 
 
+def test_a_large_rise_is_found_though_every_cell_is_thin():
+    old, new = counts([10, 14, 12] * 8), counts([31, 27, 35] * 8)
+    cells = np.arange(24) // 2
+    assert unpaired(old, new, EVEN, (cells, cells)).low > 0.15
+
+
 def test_quiet_quarters_rarely_alarm_even_as_the_mix_changes():
     alarms, _ = simulated.false_findings(REPEATING, simulated.HARDER_MIX, (20, 20), runs=100)
     assert alarms <= 0.05

@@ -13,6 +13,7 @@ from callbench.stats.resampling import (
     MOST_RESAMPLED_CLUSTERS,
     Floats,
     bootstrap_criticals,
+    centred,
     standard_errors,
     student_critical,
     subset_ratios,
@@ -22,7 +23,9 @@ from callbench.stats.resampling import (
 LEAST_TAIL_SUBSETS = 4
 # A sample usually understates how much calls vary, so the smallest visible rise is raised by this
 # over the root of its degrees of freedom. Checked with benchmarks/drift.py.
-SPREAD_ALLOWANCE = 0.6
+PAIRED_ALLOWANCE = 0.6
+# Calls' own rates are skewed, as their gaps are not.
+UNPAIRED_ALLOWANCE = 1.0
 
 
 class Risk(NamedTuple):
@@ -96,7 +99,7 @@ def paired(before: Counts, after: Floats, risk: Risk) -> Shift | None:
     below, above = np.maximum(margins, risk.criticals() * least).tolist()
 
     # Calls that barely differ now would differ more if errors were added, each by chance.
-    reach = _reach(float(risk.criticals(freedom)[0]), freedom)
+    reach = _reach(float(risk.criticals(freedom)[0]), freedom, PAIRED_ALLOWANCE)
     half = reach**2 * design.weighted(before.bottoms, power=2).sum() / total**2 / 2
     spread = reach * max(error, least)
     # And calls with more errors differ more from each other.
@@ -181,7 +184,8 @@ def unpaired(
     rate = max(float(mix @ rates.mean(axis=0)), grain / 4)
     least = math.sqrt(max(rate * abs(1 - rate), grain / 4) * grain) if counted else 0.0
     below, above = np.maximum(criticals * error, risk.criticals() * least).tolist()
-    detectable = _reach(below / max(error, least, ROUNDING), freedom) * max(error, least)
+    spread = max(error, least, ROUNDING)
+    detectable = _reach(below / spread, freedom, UNPAIRED_ALLOWANCE) * spread
     if counted and error:
         # Calls with more errors also differ more from each other.
         grown = variances[0] + variances[1] * (1 + min(detectable / rate, 1)) ** 2
@@ -210,15 +214,16 @@ def _widened(criticals: Floats, residuals: Floats, sizes: tuple[int, ...], risk:
     # The residuals already hold each cell's ratio, so what is resampled is a plain total.
     even = np.full_like(residuals, 1 / sum(sizes))
     alpha = 2 * risk.rise
-    resampled = bootstrap_criticals(residuals, even, sizes, alpha, alpha)[:, 0]
+    # Those of thin cells still hold the change itself, which is no part of chance.
+    resampled = bootstrap_criticals(centred(residuals, sizes), even, sizes, alpha, alpha)[:, 0]
     # The far tail takes many more resamples, so it is reached along Student's curve.
     return np.maximum(resampled * criticals / criticals[0], criticals)
 
 
-def _reach(critical: float, freedom: float) -> float:
+def _reach(critical: float, freedom: float, allowance: float) -> float:
     """How many standard errors a true rise must span to pass `critical` with chance POWER."""
     reach = critical + student_critical(2 * (1 - POWER), freedom)
-    return reach * (1 + SPREAD_ALLOWANCE / math.sqrt(freedom))
+    return reach * (1 + allowance / math.sqrt(freedom))
 
 
 def _rounded(difference: float) -> float:

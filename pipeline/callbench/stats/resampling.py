@@ -47,11 +47,16 @@ def linearised(tops: Floats, bottoms: Floats) -> tuple[Floats, Floats]:
     return (tops - tops.sum(axis=1, keepdims=True) * shares) / total, shares
 
 
+def centred(residuals: Floats, sizes: tuple[int, ...]) -> Floats:
+    """Less the mean of their stratum."""
+    counts = np.array(sizes)
+    means: Floats = np.add.reduceat(residuals, np.cumsum(counts) - counts, axis=1) / counts
+    return residuals - np.repeat(means, counts, axis=1)
+
+
 def standard_errors(residuals: Floats, sizes: tuple[int, ...]) -> Floats:
     """Of each row's total, from the spread within strata."""
-    counts = np.array(sizes)
-    means = np.add.reduceat(residuals, np.cumsum(counts) - counts, axis=1) / counts
-    spread = (residuals - np.repeat(means, counts, axis=1)) ** 2
+    counts, spread = np.array(sizes), centred(residuals, sizes) ** 2
     errors: Floats = np.sqrt(spread @ np.repeat(counts / (counts - 1), counts))
     return errors
 
