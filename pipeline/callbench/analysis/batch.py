@@ -22,18 +22,21 @@ from callbench.text.rules import Rules
 
 NO_TRANSCRIPT = "no transcript"
 
-# Alignments are stacked until they hold this many tokens, which take about 40 MB. That keeps
+# Alignments are stacked until they hold this many words, which take about 40 MB. That keeps
 # an hour-long call's engines together, and so the work on their reference is done once.
-STACK_TOKENS = 250_000
+STACK_WORDS = 250_000
 
 # Files are read this many characters ahead of their scoring. Opening a short file between one
 # clip's scoring and the next takes several times as long as opening it among others.
 AHEAD_CHARACTERS = 1_000_000
 
+_counts = attrgetter("ref_words", *ERROR_KINDS)
+
 Row = tuple[Any, ...]
 _Item = TypeVar("_Item")
 _Source = tuple[str, str, str]  # the arguments of `parse_transcript`
-_Aligned = tuple[Alignment, Row]  # with its row of the calls table
+# An engine, a call ID, the reference's hash, the reference and the hypothesis.
+_Pair = tuple[str, str, str, Transcript, Transcript]
 
 
 class Batch(NamedTuple):
@@ -46,7 +49,7 @@ class Batch(NamedTuple):
 
 @uncollected()
 def score_batch(batch: Batch, rules: Rules) -> dict[str, pa.Table]:
-    parts = list(map(_tables, _groups(_aligned(batch, rules), _tokens, STACK_TOKENS)))
+    parts = [_tables(pairs, rules) for pairs in _groups(_pairs(batch), _words, STACK_WORDS)]
     return {name: joined(name, [part[name] for part in parts if name in part]) for name in SCHEMAS}
 
 
@@ -68,25 +71,24 @@ def _hypothesis(source: _Source | None) -> Transcript:
     return parse_transcript(*source) if source else Transcript(failure=NO_TRANSCRIPT)
 
 
-def _aligned(batch: Batch, rules: Rules) -> Iterator[_Aligned]:
+def _pairs(batch: Batch) -> Iterator[_Pair]:
     """Each engine on each call."""
     files = chain.from_iterable(zip(batch.references, *batch.hypotheses.values(), strict=True))
     sources = chain.from_iterable(_groups(map(_source, files), _characters, AHEAD_CHARACTERS))
     for call_id, file, source in zip(batch.call_ids, batch.references, sources, strict=False):
         text, suffix, _ = source or (*read_source(file), file)  # which says that it is missing
-        reference = prepare(as_reference(parse_transcript(text, suffix, file), file), rules)
+        reference = as_reference(parse_transcript(text, suffix, file), file)
         digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
         for engine in batch.hypotheses:
-            alignment = align(reference, prepare(_hypothesis(next(sources)), rules))
-            yield alignment, _call_row(engine, call_id, digest, alignment)
+            yield engine, call_id, digest, reference, _hypothesis(next(sources))
 
 
 def _characters(source: _Source | None) -> int:
     return len(source[0]) if source else 0
 
 
-def _tokens(aligned: _Aligned) -> int:
-    return len(aligned[0].reference.codes) + len(aligned[0].hypothesis.codes)
+def _words(pair: _Pair) -> int:
+    return pair[-2].word_count + pair[-1].word_count
 
 
 def _groups(
@@ -102,11 +104,16 @@ def _groups(
         yield group
 
 
-def _tables(aligned: Sequence[_Aligned]) -> dict[str, pa.Table]:
-    alignments, call_rows = zip(*aligned, strict=True)
-    calls = table_of("calls", call_rows)
+def _tables(pairs: Sequence[_Pair], rules: Rules) -> dict[str, pa.Table]:
+    """Each step runs over all the pairs before the next, which keeps its code in the caches."""
+    engines, call_ids, digests, said, heard = zip(*pairs, strict=True)
+    once_each = dict(zip(call_ids, said, strict=True))
+    references = {call_id: prepare(transcript, rules) for call_id, transcript in once_each.items()}
+    hypotheses = [prepare(transcript, rules) for transcript in heard]
+    alignments = list(map(align, map(references.__getitem__, call_ids), hypotheses))
     stack = Stack(alignments)
     details = word_details(stack)
+    calls = table_of("calls", [engines, call_ids, *_call_columns(alignments, digests)])
     by_row = {
         "channels": [
             (owner, channel, *_counts(counts))
@@ -133,25 +140,22 @@ def _several_each(groups: Sequence[Mapping[str, Row]]) -> list[Row]:
     return [(owner, name, *row) for owner, group in filled for name, row in group.items()]
 
 
-def _call_row(engine: str, call_id: str, reference_sha256: str, alignment: Alignment) -> Row:
-    reference, hypothesis = alignment.reference, alignment.hypothesis
-    if reference.rules.normaliser == "plain":
-        plain = alignment.counts.errors
+def _call_columns(alignments: Sequence[Alignment], digests: Sequence[str]) -> list[Sequence[Any]]:
+    """The columns of the calls table, after its keys."""
+    said = [alignment.reference for alignment in alignments]
+    heard = [alignment.hypothesis for alignment in alignments]
+    if said[0].rules.normaliser == "plain":
+        plain = [alignment.counts.errors for alignment in alignments]
     else:
-        plain = plain_errors(reference, hypothesis)
-    return (
-        engine,
-        call_id,
-        hypothesis.transcript.failure or "",
-        hypothesis.transcript.model or "",
-        reference_sha256,
-        *_counts(alignment.counts),
-        reference.chars,
-        alignment.char_errors,
-        len(reference.plain_codes),
+        plain = list(map(plain_errors, said, heard))
+    return [
+        [hypothesis.transcript.failure or "" for hypothesis in heard],
+        [hypothesis.transcript.model or "" for hypothesis in heard],
+        digests,
+        *zip(*[_counts(alignment.counts) for alignment in alignments], strict=True),
+        [reference.chars for reference in said],
+        [alignment.char_errors for alignment in alignments],
+        [len(reference.plain_codes) for reference in said],
         plain,
-        len(hypothesis.streams) > 1 and alignment.relabelled,
-    )
-
-
-_counts = attrgetter("ref_words", *ERROR_KINDS)
+        [len(one.hypothesis.streams) > 1 and one.relabelled for one in alignments],
+    ]

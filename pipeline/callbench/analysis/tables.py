@@ -54,10 +54,9 @@ SCHEMAS = {
 BULKY = ("alignment",)
 
 
-def table_of(name: str, rows: Sequence[Sequence[Any]]) -> pa.Table:
-    """One of the score tables, from rows in the order of its schema."""
+def table_of(name: str, columns: Sequence[Sequence[Any]]) -> pa.Table:
+    """One of the score tables, from columns in the order of its schema."""
     schema = SCHEMAS[name]
-    columns = zip(*rows, strict=True) if rows else [()] * len(schema)
     return pa.Table.from_arrays(list(map(_column, columns, schema.types)), schema=schema)
 
 
@@ -79,7 +78,7 @@ def rows_of(name: str, rows: Sequence[Sequence[Any]]) -> Rows:
 
 def joined(name: str, parts: Sequence[pa.Table]) -> pa.Table:
     """One of the score tables, from any number of parts."""
-    return pa.concat_tables(parts) if parts else table_of(name, ())
+    return pa.concat_tables(parts) if parts else table_of(name, [()] * len(SCHEMAS[name]))
 
 
 def _column(values: Sequence[Any], kind: pa.DataType) -> pa.Array:

@@ -8,7 +8,7 @@ import numpy as np
 from callbench.arrays import named, naturals, texts
 from callbench.scoring.labels import Labels
 from callbench.scoring.prepared import Prepared
-from callbench.scoring.stack import Ints, Letters, Rows, Spans, Stack, places_in, spread
+from callbench.scoring.stack import Ints, Letters, Rows, Side, Spans, Stack, places_in, spread
 from callbench.text.slots import Mention
 from callbench.text.word_classes import CALENDAR_WORDS, FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS
 
@@ -45,17 +45,21 @@ WORD_LABELS = Labels(_label)
 
 
 def classify(reference: Prepared, slots: Iterable[Mention]) -> str:
+    """`classify_each`, for one transcript."""
+    return classify_each(Side([reference]), [slots]).tobytes().decode()
+
+
+def classify_each(references: Side, slots: Iterable[Iterable[Mention]]) -> Letters:
     """A key of `CLASS_NAMES` for each token. A slot outranks an entity tag, and that the word."""
-    by_word = reference.codes.translate(WORD_LABELS)
-    spans = _entities(reference)
-    for slot in slots:
-        spans.append((slot.start, slot.end, _CLASS_OF_SLOT.get(slot.kind, "n")))
-    if not spans:
-        return by_word
-    labels = bytearray(by_word, "ascii")
-    for start, end, label in spans:
-        labels[start:end] = label.encode() * (end - start)
-    return labels.decode()
+    labels = bytearray(references.labels(WORD_LABELS).tobytes())
+    starts = references.bounds.tolist()
+    for first, reference, own in zip(starts, references.transcripts, slots, strict=False):
+        spans = _entities(reference)
+        for slot in own:
+            spans.append((slot.start, slot.end, _CLASS_OF_SLOT.get(slot.kind, "n")))
+        for start, end, label in spans:
+            labels[first + start : first + end] = label.encode() * (end - start)
+    return np.frombuffer(labels, np.uint8)
 
 
 def _entities(reference: Prepared) -> list[tuple[int, int, str]]:

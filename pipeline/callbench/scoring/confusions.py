@@ -25,7 +25,9 @@ _MAX_PHRASE = 4
 _WEIGHTS = "pndxof"
 
 
-def count_confusions(stack: Stack, classes: Letters | None, private: Letters) -> Rows:
+def count_confusions(
+    stack: Stack, classes: Letters | None = None, private: Letters | None = None
+) -> Rows:
     """A row for each alignment's words heard as others, in the order in which they first come.
 
     The words are in lower case, and one side is "" for a deletion or an insertion. `safe` is
@@ -36,7 +38,7 @@ def count_confusions(stack: Stack, classes: Letters | None, private: Letters) ->
     spans = _spans(stack.runs.up_to(_MAX_PHRASE))
     said = _phrases(stack.reference, spans.ref_start, spans.ref_end)
     heard = _phrases(stack.hypothesis, spans.hyp_start, spans.hyp_end)
-    if classes is None:
+    if classes is None or private is None:
         weights = np.full_like(spans.owner, _WEIGHTS.index("o"))
         safe = np.zeros(len(weights), bool)
     else:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from callbench.scoring.alignment import align
-from callbench.scoring.classes import WORD_CLASSES, classify, count_classes
+from callbench.scoring.classes import WORD_CLASSES, classify, classify_each, count_classes
 from callbench.scoring.confusions import count_confusions
 from callbench.scoring.failure_kinds import failure_kinds
 from callbench.scoring.keywords import Finders, KeywordCounts, count_keywords, finders
@@ -19,7 +19,7 @@ from callbench.scoring.polarity import Polarity, count_flips
 from callbench.scoring.prepared import Prepared, prepare
 from callbench.scoring.privacy import mark_private
 from callbench.scoring.slot_errors import SLOT_KINDS, SlotCounts, count_slots, locate_slots
-from callbench.scoring.stack import Rows, Stack, letters
+from callbench.scoring.stack import Rows, Stack
 from callbench.text.phrases import Occurrence
 from callbench.text.slots import Mention
 
@@ -50,12 +50,17 @@ class Details:
 class Landmarks(NamedTuple):
     """All that can be worked out from the reference alone."""
 
+    counted: Prepared  # under the chosen normaliser
     # Slots, keywords and polarity are about meaning, so they always go by the fair normaliser.
     fair: Prepared
     keywords: Sequence[Occurrence]
     slots: Sequence[Mention] = ()
-    classes: str = ""  # a letter for each token that the chosen normaliser counts
-    counted_slots: Sequence[Mention] = ()  # the slots, with their spans in those tokens
+    counted_slots: Sequence[Mention] = ()  # the same, with their spans in the counted tokens
+
+    @property
+    def classes(self) -> str:
+        """A letter for each counted token. Empty in another language."""
+        return classify(self.counted, self.counted_slots) if self.fair.rules.english else ""
 
 
 def find_landmarks(reference: Prepared, listed: Finders | None = None) -> Landmarks:
@@ -66,11 +71,11 @@ def find_landmarks(reference: Prepared, listed: Finders | None = None) -> Landma
     names, finder = listed or finders(rules)
     keywords = finder.find(fair) if finder else ()
     if not rules.english:
-        return Landmarks(fair, keywords)
+        return Landmarks(reference, fair, keywords)
     slots = counted = locate_slots(fair, names)
     if fair is not reference:
         counted = [_on_words(slot, fair, reference) for slot in slots]
-    return Landmarks(fair, keywords, slots, classify(reference, counted), counted)
+    return Landmarks(reference, fair, keywords, slots, counted)
 
 
 def _on_words(slot: Mention, fair: Prepared, plain: Prepared) -> Mention:
@@ -93,10 +98,11 @@ def word_details(stack: Stack) -> Details:
         for alignment, own in zip(fair.alignments, landmarks, strict=True)
     ]
     kinds = failure_kinds(fair)
-    classes = letters([own.classes for own in by_reference])
     if not rules.english:
-        return Details(kinds, None, keywords, None, None, count_confusions(stack, None, classes))
-    private = mark_private(references, [own.counted_slots for own in by_reference], classes)
+        return Details(kinds, None, keywords, None, None, count_confusions(stack))
+    slots = [own.counted_slots for own in by_reference]
+    classes = classify_each(references, slots)
+    private = mark_private(references, slots, classes)
     return Details(
         kinds,
         count_slots(fair, [own.slots for own in landmarks], listed.names),

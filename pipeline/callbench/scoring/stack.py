@@ -153,7 +153,7 @@ def _ints(values: Sequence[int]) -> Ints:
     return np.frombuffer(struct.pack(f"{len(values)}q", *values), np.int64)
 
 
-def letters(labels: Iterable[str]) -> Letters:
+def _letters(labels: Iterable[str]) -> Letters:
     return np.frombuffer("".join(labels).encode(), np.uint8)
 
 
@@ -186,5 +186,5 @@ def among(labels: Letters, wanted: str) -> Flags:
 def places_in(labels: Letters, order: str) -> Ints:
     """For each label, its place in `order`."""
     places = np.zeros(128, np.intp)
-    places[letters(order)] = range(len(order))
+    places[_letters(order)] = range(len(order))
     return places[labels]
