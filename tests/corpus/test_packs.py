@@ -105,6 +105,13 @@ def test_packs_share_out_the_calls_and_overwrite_nothing(bench, export, cli, tmp
     assert len(export("--again", "--no-drafts", name="all")) == 8
 
 
+def test_the_file_that_macos_leaves_beside_a_record_is_no_pack(bench, export):
+    export("--calls", "1", "--no-drafts")
+    [record] = bench.workspace.annotations.glob("packs/*.json")
+    record.with_name(f"._{record.name}").write_bytes(b"\0\5\26\7")
+    assert len(export("--no-drafts", name="rest")) == 7
+
+
 def test_corrected_drafts_become_references_with_their_engine_and_person(bench, export, bring):
     files = export()
     engines = {c: next(e for e in HEARD if HEARD[e] in p.read_text()) for c, p in files.items()}

@@ -1,9 +1,22 @@
 """What all sections of the settings share."""
 
+import shlex
 from collections.abc import Iterator
 from typing import Literal, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+
+
+def _listed(value: object) -> object:
+    if value is None:
+        return ()
+    return value if isinstance(value, list | tuple) else (value,)
+
+
+# For a list, whose one value may be written without brackets.
+LISTED = BeforeValidator(_listed)
+# For a program and its arguments, which may be written as one line.
+COMMAND_LINE = BeforeValidator(lambda line: shlex.split(line) if isinstance(line, str) else line)
 
 
 class Section(BaseModel):

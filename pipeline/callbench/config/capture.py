@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from callbench.config.base import Section
+from callbench.config.base import LISTED, Section
 from callbench.config.confidence import Costs
 
 Spelling = Literal["code-words", "letters"]
@@ -14,14 +14,13 @@ Policy = Literal["confidence", "format", "checksum", "list", "agreement", "poole
 # For the sweep, until the user gives their own: a wrong ID is as bad as five calls for a person.
 EXAMPLE_COSTS = Costs(wrong=25, repeat=0.5, human=5)
 
-_ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str | int) else value)
 _SYNTHETIC_ONLY = {"seeds", "tune_seed", "spelling"}
 _OWN_ONLY = {"format", "checksum", "valid_ids", "tune_clips"}
 
 
 class CaptureSet(Section):
     # Synthetic cases: 100 for each seed. The default policy was developed on seeds 1 to 3.
-    seeds: Annotated[tuple[Annotated[int, Field(ge=0)], ...], _ONE_OR_MORE] = Field(
+    seeds: Annotated[tuple[Annotated[int, Field(ge=0)], ...], LISTED] = Field(
         (101,), min_length=1, max_length=20
     )
     # Thresholds are fitted on this seed. With none, they are fitted on half of the cases.
@@ -31,12 +30,12 @@ class CaptureSet(Section):
     # Or the user's own: a table of clips and verified IDs.
     clips: str | None = Field(None, min_length=1)
     tune_clips: str | None = Field(None, min_length=1)
-    format: Annotated[tuple[str, ...], _ONE_OR_MORE] = ()
+    format: Annotated[tuple[str, ...], LISTED] = ()
     checksum: Checksum | None = None
     valid_ids: str | None = Field(None, min_length=1)
 
     # Empty for every engine that can be called, trials aside.
-    engines: Annotated[tuple[str, ...], _ONE_OR_MORE] = ()
+    engines: Annotated[tuple[str, ...], LISTED] = ()
 
     costs: Costs | None = None  # by default those under `confidence`
 

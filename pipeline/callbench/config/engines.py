@@ -1,13 +1,12 @@
 """The entries under `engines`."""
 
 import re
-import shlex
 from typing import Annotated, ClassVar, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
-from callbench.config.base import Section
+from callbench.config.base import COMMAND_LINE, Section
 
 Treatment = Literal["mono", "upsample", "denoise", "remove_silence", "phone"]
 
@@ -93,10 +92,6 @@ def _checked_approval(value: object) -> object:
     return value
 
 
-def _command_words(value: object) -> object:
-    return shlex.split(value) if isinstance(value, str) else value
-
-
 def _checked_command(words: tuple[str, ...]) -> tuple[str, ...]:
     if not any("{audio}" in word for word in words):
         raise ValueError("put {audio} where the program takes the recording's path")
@@ -171,9 +166,7 @@ class GoogleEngine(KeyedEngine):
 
 class CommandEngine(RemoteEngine):
     kind: Literal["command"] = "command"
-    command: Annotated[
-        tuple[str, ...], BeforeValidator(_command_words), AfterValidator(_checked_command)
-    ]
+    command: Annotated[tuple[str, ...], COMMAND_LINE, AfterValidator(_checked_command)]
     format: Literal["txt", "json", "srt", "vtt", "stm", "ctm", "nlp"] = "txt"
 
 

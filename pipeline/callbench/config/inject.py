@@ -1,11 +1,10 @@
 """The entries under `inject`: an agent, and the errors to give it."""
 
-import shlex
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from callbench.config.base import Section
+from callbench.config.base import COMMAND_LINE, LISTED, Section
 
 Operator = Literal["number", "negation", "name", "merge"]
 OPERATORS: tuple[Operator, ...] = get_args(Operator)
@@ -15,42 +14,31 @@ EXAMPLE = "example"
 DEFAULT_MAX_RUNS = 4000
 
 
-def _listed(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-def _words(value: object) -> object:
-    return shlex.split(value) if isinstance(value, str) else value
-
-
-_OneOrMore = BeforeValidator(_listed)
-
-
 class Injection(Section):
     # `module:function`, `file.py:function`, or `file.py` for its function `agent`.
     agent: str = ""
     # Or a program and its arguments. No shell is involved.
-    command: Annotated[tuple[str, ...], BeforeValidator(_words)] = ()
+    command: Annotated[tuple[str, ...], COMMAND_LINE] = ()
     # Other files and folders that decide what the agent does, beyond those that its code names.
-    files: Annotated[tuple[str, ...], _OneOrMore] = ()
+    files: Annotated[tuple[str, ...], LISTED] = ()
     # A new label runs the agent afresh, as after a change to a model that it calls.
     label: str = ""
     outcomes: str | None = None
 
     # The caller's speaker labels, or channel: left or right.
-    caller: Annotated[tuple[str, ...], _OneOrMore] = ()
+    caller: Annotated[tuple[str, ...], LISTED] = ()
     # True for an agent that reads a transcript of the whole call, its own side included.
     both_sides: bool = False
 
     # The tools that ask the caller something, and so do nothing. With none, their names tell.
-    questions: Annotated[tuple[str, ...], _OneOrMore] = ()
+    questions: Annotated[tuple[str, ...], LISTED] = ()
     # Arguments that may differ freely, such as a note.
-    ignore: Annotated[tuple[str, ...], _OneOrMore] = ()
+    ignore: Annotated[tuple[str, ...], LISTED] = ()
     ordered: bool = False
 
-    operators: Annotated[tuple[Operator, ...], _OneOrMore] = Field(OPERATORS, min_length=1)
+    operators: Annotated[tuple[Operator, ...], LISTED] = Field(OPERATORS, min_length=1)
     # Each is the share of a call's places that one trial changes.
-    rates: Annotated[tuple[Annotated[float, Field(gt=0, le=1)], ...], _OneOrMore] = Field(
+    rates: Annotated[tuple[Annotated[float, Field(gt=0, le=1)], ...], LISTED] = Field(
         (0.1,), min_length=1, max_length=10
     )
     trials: int = Field(3, ge=1, le=200)  # for each call, operator and rate

@@ -5,17 +5,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from callbench.config.base import Section
+from callbench.config.base import LISTED, Section
 
 # Beyond this the references alone would take person-years.
 MAX_SAMPLE_CALLS = 100_000
-
-
-def _listed(value: object) -> object:
-    """One value may be written without its brackets."""
-    if value is None:
-        return ()
-    return value if isinstance(value, list | tuple) else (value,)
 
 
 def _as_text(value: object) -> object:
@@ -23,7 +16,7 @@ def _as_text(value: object) -> object:
     return str(value).lower() if isinstance(value, bool) else value
 
 
-Values = Annotated[tuple[Annotated[str, BeforeValidator(_as_text)], ...], BeforeValidator(_listed)]
+Values = Annotated[tuple[Annotated[str, BeforeValidator(_as_text)], ...], LISTED]
 
 
 class _OfColumn(Section):
@@ -75,13 +68,13 @@ class Diagnostic(Mark):
 
 class Sample(Section):
     size: int = Field(100, ge=1, le=MAX_SAMPLE_CALLS)
-    strata: Annotated[tuple[Stratum, ...], BeforeValidator(_listed)] = ()
+    strata: Annotated[tuple[Stratum, ...], LISTED] = ()
     holdout: float = Field(0.8, gt=0, le=1)
     seed: int = Field(1, ge=0)
     allocation: Literal["proportional", "equal"] = "proportional"
     # Three leaves two in the holdout, the fewest that show any spread within a cell.
     min_per_cell: int = Field(3, ge=0)
-    exclude: Annotated[tuple[Mark, ...], BeforeValidator(_listed)] = ()
+    exclude: Annotated[tuple[Mark, ...], LISTED] = ()
     diagnostic: Diagnostic | None = None
     # Caller IDs that many people share, such as a dialler's or a switchboard's.
     shared_callers: Values = ()

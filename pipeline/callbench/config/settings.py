@@ -25,8 +25,8 @@ from callbench.config.scoring import Scoring
 from callbench.config.screen import Screen
 from callbench.errors import InputError, suggestion
 
-# An engine's name becomes a stage name, a folder name and a word in a command.
-ENGINE_NAME = re.compile(r"\w[\w.-]{0,63}")
+# An entry's name becomes a stage name, a folder name and a word in a command.
+_ENTRY_NAME = re.compile(r"\w[\w.-]{0,63}")
 # Covers 100 five-minute, two-channel calls at two typical vendors.
 DEFAULT_BUDGET_USD = 10.0
 
@@ -90,8 +90,7 @@ class Settings(Section):
     @classmethod
     def _kinds_in_any_case(cls, engines: object) -> object:
         def lowered(entry: object) -> object:
-            kind = entry.get("kind") if isinstance(entry, dict) else None
-            if isinstance(entry, dict) and isinstance(kind, str):
+            if isinstance(entry, dict) and isinstance(kind := entry.get("kind"), str):
                 return {**entry, "kind": kind.lower()}
             return entry
 
@@ -101,7 +100,7 @@ class Settings(Section):
     @classmethod
     def _usable_names(cls, entries: dict[str, Section]) -> dict[str, Section]:
         for name in entries:
-            if not ENGINE_NAME.fullmatch(name):
+            if not _ENTRY_NAME.fullmatch(name):
                 raise ValueError(f"rename '{name}' using only letters, digits, '_', '.' and '-'")
         if len({name.casefold() for name in entries}) < len(entries):
             raise ValueError("two names differ only in letter case; rename one")

@@ -26,6 +26,11 @@ class Workspace:
         return self.own or self.root
 
     @property
+    def bakeoff(self) -> "Workspace":
+        """The workspace that a quarter belongs to, or else this one."""
+        return Workspace(self.root, self.settings)
+
+    @property
     def option(self) -> str:
         """What a command needs in order to work on this sample."""
         return f" --quarter {self.quarter}" if self.quarter else ""

@@ -6,7 +6,6 @@
 Nothing here is a reference. Only `finishing.finish` writes one.
 """
 
-import json
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -15,14 +14,14 @@ from typing import Literal
 from urllib.parse import quote
 
 from filelock import FileLock
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AwareDatetime, Field
 
 from callbench.config.workspace import Workspace
 from callbench.errors import InputError
-from callbench.files import copy_file, file_sha256, json_sha256, write_json
+from callbench.files import copy_file, file_sha256, json_sha256
 from callbench.records import Transcript, Turn
+from callbench.store.versioned import Kept, read_versioned, write_versioned
 
-FORMAT_VERSION = 1
 # One person's saves within this time share a version: a file for each keystroke would fill the
 # archive, and this much typing is little to redo when going back to an earlier version.
 SITTING = timedelta(minutes=5)
@@ -39,11 +38,7 @@ class ConflictError(InputError):
     """Someone else saved this pass since it was read."""
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Confirmation(_Record):
+class Confirmation(Kept):
     """A person's word that marked text is what was said."""
 
     text: str  # the marked words
@@ -51,7 +46,7 @@ class Confirmation(_Record):
     value: str | None = None  # what an ambiguous amount means, such as "15.50 USD", or UNCLEAR
 
 
-class Segment(_Record):
+class Segment(Kept):
     """A turn, as a person edits it."""
 
     text: str
@@ -62,7 +57,7 @@ class Segment(_Record):
     confirmed: tuple[Confirmation, ...] = ()
 
 
-class Draft(_Record):
+class Draft(Kept):
     """What the person started from. With no engine and no file, they typed from nothing."""
 
     engine: str | None = None
@@ -70,7 +65,7 @@ class Draft(_Record):
     segments: tuple[Segment, ...] = ()
 
 
-class Version(_Record):
+class Version(Kept):
     version: Literal[1] = 1
     call_id: str
     stage: Pass
@@ -137,16 +132,8 @@ def _paths(workspace: Workspace, call_id: str, stage: Pass) -> Sequence[Path]:
 
 
 def _read(path: Path) -> Version:
-    try:
-        document = json.loads(path.read_bytes())
-        if document["version"] <= FORMAT_VERSION:
-            return Version.model_validate(document)
-    except (ValidationError, ValueError, KeyError, TypeError) as error:
-        raise InputError(
-            f"{path} has been edited or damaged. Move it out of the folder to go back to the "
-            "archive's copy, or to the version before."
-        ) from error
-    raise InputError(f"{path} was written by a later callbench. Upgrade to open it.")
+    remedy = "Move it out of the folder to go back to the archive's copy, or to the version before."
+    return read_versioned(path, Version, remedy)
 
 
 def history(workspace: Workspace, call_id: str, stage: Pass) -> list[Version]:
@@ -205,7 +192,7 @@ def save_version(workspace: Workspace, version: Version) -> Version:
             fields |= {"since": last.since, "spent_s": last.spent_s + version.spent_s}
         saved = version.model_copy(update=fields)
         path = _folder(workspace, version.call_id) / f"{version.stage}-{number:05}.json"
-        write_json(path, saved.model_dump(mode="json"))
+        write_versioned(path, saved)
     return saved
 
 

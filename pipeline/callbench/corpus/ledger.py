@@ -8,16 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
+from pydantic import Field, JsonValue
 
-from callbench.errors import InputError
-from callbench.files import json_sha256, read_text, write_json
+from callbench.files import json_sha256
+from callbench.store.versioned import Kept, read_versioned, write_versioned
 
 
-class Look(BaseModel):
+class Look(Kept):
     """One engine's sight of one size of one holdout."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     version: Literal[1] = 1
     holdout_id: str
@@ -25,7 +23,7 @@ class Look(BaseModel):
     engine: str
     settings: dict[str, JsonValue]
     # For transcripts that a vendor sent, each one's hash: sending better ones is a new try.
-    files: dict[str, str] = {}
+    files: dict[str, str] = Field(default_factory=dict)
 
     def repeats(self, other: "Look") -> bool:
         shared = self.files.keys() & other.files.keys()
@@ -43,22 +41,14 @@ class Exposure:
 
 def record(holdout: Path, look: Look) -> None:
     """A file an entry, so that two runs or two clones never write the same one differently."""
-    document = look.model_dump(mode="json")
-    path = holdout / "ledger" / f"{json_sha256(document)[:16]}.json"
+    path = holdout / "ledger" / f"{json_sha256(look.model_dump(mode='json'))[:16]}.json"
     if not path.exists():
-        write_json(path, document)
+        write_versioned(path, look)
 
 
 def read_ledger(holdout: Path, holdout_id: str) -> list[Look]:
-    looks = []
-    for path in sorted(holdout.glob("ledger/[!.]*.json")):
-        try:
-            looks.append(Look.model_validate_json(read_text(path)))
-        except ValidationError as error:
-            raise InputError(
-                f"{path} is damaged, or from a later callbench. Delete it to have it restored "
-                "from the archive, or upgrade."
-            ) from error
+    remedy = "Delete it to have it restored from the archive."
+    looks = (read_versioned(p, Look, remedy) for p in sorted(holdout.glob("ledger/[!.]*.json")))
     return [look for look in looks if look.holdout_id == holdout_id]
 
 

@@ -1,6 +1,5 @@
 """The record that freezes a sample. Each change is a new revision; none is ever rewritten."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
@@ -8,23 +7,18 @@ from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import Field
 
 from callbench.config.sample import Sample
 from callbench.errors import InputError
-from callbench.files import json_sha256, read_text, write_json
 from callbench.records import Call, Cell, Change, Part
+from callbench.store.versioned import Kept, read_versioned, write_versioned
 
-FORMAT_VERSION = 1
 # Digits only, so that a stray "manifest-0001 (copy).json" never passes for the latest.
 REVISIONS = "manifest-[0-9][0-9][0-9][0-9].json"
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class SampledCall(_Record):
+class SampledCall(Kept):
     call_id: str
     part: Part = "holdout"
     cell: tuple[str, ...]
@@ -37,7 +31,7 @@ class SampledCall(_Record):
     synthetic: bool = False
 
 
-class Manifest(_Record):
+class Manifest(Kept):
     version: Literal[1] = 1
     revision: int = 1
     holdout_id: str  # changes only when the holdout is retired
@@ -48,11 +42,11 @@ class Manifest(_Record):
     cells: tuple[Cell, ...]
     calls: tuple[SampledCall, ...]
     # Rows of the log that the sample does not stand for, or could not use, by cause.
-    left_out: dict[str, int] = {}
+    left_out: dict[str, int] = Field(default_factory=dict)
     # Other calls in the log whose IDs differ from sampled ones only in case or leading zeros.
     lookalikes: tuple[str, ...] = ()
     # The hash of each holdout reference, from when it was first scored.
-    references: dict[str, str] = {}
+    references: dict[str, str] = Field(default_factory=dict)
     dropped: tuple[str, ...] = ()  # never drawn again
     seen: tuple[str, ...] = ()  # scored under a retired holdout; drawn only as a last resort
     changes: tuple[Change, ...] = ()
@@ -89,7 +83,7 @@ class Manifest(_Record):
 
 def clusters(calls: Iterable[SampledCall]) -> list[list[SampledCall]]:
     """Calls joined by any chain of shared callers and identical audio, in order of call ID."""
-    parent: dict[str, str] = {}
+    parent: dict[str, str] = Field(default_factory=dict)
 
     def root(key: str) -> str:
         while parent.setdefault(key, key) != key:
@@ -101,7 +95,7 @@ def clusters(calls: Iterable[SampledCall]) -> list[list[SampledCall]]:
     for call in ordered:
         if call.caller:
             parent[root(call.caller)] = root(call.audio_sha256)
-    groups: dict[str, list[SampledCall]] = {}
+    groups: dict[str, list[SampledCall]] = Field(default_factory=dict)
     for call in ordered:
         groups.setdefault(root(call.audio_sha256), []).append(call)
     return list(groups.values())
@@ -123,26 +117,17 @@ def revisions(folder: Path) -> Iterator[Manifest]:
 
 
 def _read(path: Path) -> Manifest:
-    try:
-        document = json.loads(read_text(path))
-        if document["version"] > FORMAT_VERSION:
-            raise InputError(f"{path} was written by a later callbench. Upgrade to open it.")
-        if document.pop("sha256") == json_sha256(document):
-            return Manifest.model_validate(document)
-    except (json.JSONDecodeError, KeyError, TypeError, ValidationError):
-        pass
-    raise InputError(
-        f"{path} has been edited or damaged, and the holdout is frozen. Put the original back, "
-        "or delete the file to have it restored from the archive. Change the holdout with "
-        "`callbench holdout`."
+    remedy = (
+        "The holdout is frozen. Put the original back, or delete the file to have it restored "
+        "from the archive. Change the holdout with `callbench holdout`."
     )
+    return read_versioned(path, Manifest, remedy, sealed=True)
 
 
 def save_manifest(folder: Path, manifest: Manifest) -> None:
     path = folder / f"manifest-{manifest.revision:04}.json"
-    document = manifest.model_dump(mode="json")
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         if path.exists():
             raise InputError(f"Another run has just written {path}. Run this again.")
-        write_json(path, {"sha256": json_sha256(document), **document})
+        write_versioned(path, manifest, sealed=True)

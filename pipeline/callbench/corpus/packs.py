@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 from urllib.parse import quote
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
+from pydantic import AwareDatetime
 
 from callbench.config.workspace import Workspace
 from callbench.console import progress
@@ -28,8 +28,9 @@ from callbench.corpus.passes import double_pass_calls
 from callbench.corpus.references import sampled_files
 from callbench.corpus.style_guide import GUIDE_NAME
 from callbench.errors import InputError, counted
-from callbench.files import read_text, write_json, write_text
+from callbench.files import read_text, write_text
 from callbench.formats.draft_mark import Mark
+from callbench.store.versioned import Kept, read_versioned, write_versioned
 
 Stage = Literal["first", "second"]
 STAGES: tuple[Stage, ...] = ("first", "second")
@@ -65,17 +66,13 @@ Listen to the whole call and type it into the file, below the first line. Work a
    at no other transcript of the call."""
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Sent(_Record):
+class Sent(Kept):
     call_id: str  # empty once erased: the others keep their numbers
     draft: Draft
     text: str  # the draft as it was written in the pack
 
 
-class Pack(_Record):
+class Pack(Kept):
     version: Literal[1] = 1
     pack_id: str
     stage: Stage
@@ -85,15 +82,9 @@ class Pack(_Record):
 
 def read_packs(workspace: Workspace) -> list[Pack]:
     """Oldest first."""
-    packs = []
-    for path in (workspace.annotations / "packs").glob("*.json"):
-        try:
-            packs.append(Pack.model_validate_json(path.read_bytes()))
-        except ValidationError as error:
-            raise InputError(
-                f"{path} is damaged, or from a later callbench. Upgrade, or move it out of the "
-                "folder to go back to the archive's copy."
-            ) from error
+    paths = (workspace.annotations / "packs").glob("[!.]*.json")
+    remedy = "Move it out of the folder to go back to the archive's copy."
+    packs = (read_versioned(path, Pack, remedy) for path in paths)
     return sorted(packs, key=lambda pack: pack.at)
 
 
@@ -168,8 +159,7 @@ def export_pack(
         elif chosen:  # the workspace ignores only its own data/
             write_text(made / ".gitignore", "*\n")
         require_place(workspace, target)
-        record = workspace.annotations / "packs" / f"{pack.pack_id}.json"
-        write_json(record, pack.model_dump(mode="json"))
+        write_versioned(workspace.annotations / "packs" / f"{pack.pack_id}.json", pack)
         made.rename(target)
     return target, pack
 

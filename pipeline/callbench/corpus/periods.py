@@ -51,7 +51,6 @@ def of_quarter(
 
 def sampled_elsewhere(workspace: Workspace) -> list[SampledCall]:
     """Every call that the bake-off or another quarter has ever sampled."""
-    bakeoff = Workspace(workspace.root, workspace.settings).holdout
-    folders = [bakeoff, *workspace.quarters.glob("*/sample")]
+    folders = [workspace.bakeoff.holdout, *workspace.quarters.glob("*/sample")]
     others = (folder for folder in folders if folder != workspace.holdout)
     return [call for folder in others for manifest in revisions(folder) for call in manifest.calls]

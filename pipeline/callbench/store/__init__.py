@@ -1,1 +1,1 @@
-"""The append-only transcript store."""
+"""What cannot be made again: the append-only transcript store, and versioned records."""
