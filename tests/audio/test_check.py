@@ -91,3 +91,6 @@ def test_noise_is_the_level_between_words(save, speech, hiss, expected):
     samples = placed(speech, 4) + np.random.default_rng(1).normal(0, hiss, 80_000)
     (channel,) = check_audio(save(samples, 8_000)).channels
     assert channel.noise_dbfs == pytest.approx(expected, abs=1.5)
+    samples[np.arange(len(samples)) % 8_000 < 1_400] = 0  # dropouts are not quiet
+    (channel,) = check_audio(save(samples, 8_000)).channels
+    assert channel.noise_dbfs == pytest.approx(expected, abs=1.5)

@@ -25,8 +25,8 @@ MAX_IMBALANCE_DB = 15
 # Levels are the highest within a quarter of a second, which covers a line's echo.
 ECHO_FRAMES = round(0.25 / HOP_S)
 
-# Even fluent speech pauses for a tenth of the time.
-PAUSE_QUANTILE = 0.1
+# Most frames of a steady noise lie within this of each other.
+NOISE_SPREAD_DB = 3
 # One step of 16 bits. A noise gate leaves exact silence, which has no level.
 LEAST_NOISE_DBFS = -90
 
@@ -90,6 +90,11 @@ def level_dbfs(power: NDArray[np.float64], speaking: NDArray[np.bool_]) -> float
 
 
 def noise_dbfs(power: NDArray[np.float64]) -> float:
-    """The level of the quietest frames. It uses no speech detector, since noise defeats those."""
-    floor = max(float(np.quantile(power, PAUSE_QUANTILE)), 10 ** (LEAST_NOISE_DBFS / 10))
-    return round(10 * float(np.log10(floor)), 1)
+    """The commonest level in the quieter half, since the very quietest frames may be dropouts.
+
+    It uses no speech detector, since noise defeats those.
+    """
+    quieter = np.sort(power)[: (len(power) + 1) // 2]
+    levels = 10 * np.log10(np.maximum(quieter, 10 ** (LEAST_NOISE_DBFS / 10)))
+    near = np.searchsorted(levels, levels + NOISE_SPREAD_DB, "right") - np.arange(len(levels))
+    return round(float(levels[near.argmax() + near.max() // 2]), 1)
