@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from callbench.cli.score import check_out
 from callbench.console import say
 from callbench.errors import InputError, listing
 
@@ -41,8 +42,8 @@ def drift(
     Inside a workspace, its `drift` settings replace the defaults.
     """
     renamed = _renamed(rename or [])
-    if out and out.exists() and not out.is_dir():
-        raise InputError(f"--out {out} is a file. Give a folder.")
+    if out:
+        check_out(out)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small
     from callbench.analysis.drift.folders import compare_folders
     from callbench.reports.drift import summary, write_drift

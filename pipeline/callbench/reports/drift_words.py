@@ -148,7 +148,7 @@ def _sentence(found: Drift, engine: EngineDrift) -> str:
         lead += f", through {_causes(found, list(engine.causes))}"
     parts = sorted(engine.parts.items(), key=lambda item: item[0] not in engine.causes)
     clauses = [
-        f"{_where(kind, part)} {joined(seen, 5)}"
+        f"{_where(kind, part)}{_basis(part)} {joined(seen, 5)}"
         for kind, part in parts
         if (seen := _seen(found, kind, part))
     ]
@@ -181,6 +181,10 @@ def _where(kind: Kind, part: Part) -> str:
     return f"on {counted(part.calls_after, 'new call')}"
 
 
+def _basis(part: Part) -> str:
+    return ", like for like," if any(each.mix for each in part.measures.values()) else ""
+
+
 def _seen(found: Drift, kind: Kind, part: Part) -> list[str]:
     """What moved, and else what a reader of the figures might take for a move."""
     if part.identical:
@@ -190,29 +194,29 @@ def _seen(found: Drift, kind: Kind, part: Part) -> list[str]:
     moves = {m: each for m, each in part.measures.items() if each.verdict in ("worse", "better")}
     if moves:
         ordered = sorted(moves, key=lambda metric: moves[metric].verdict != part.verdict)
-        return [_move(kind, metric, moves[metric]) for metric in ordered]
+        return [_move(metric, moves[metric]) for metric in ordered]
     wer, seen = part.measures["wer"], []
     if wer.significant:
-        seen.append(f"{_move(kind, 'wer', wer)} (within the limit)")
+        seen.append(f"{_move('wer', wer)} (within the limit)")
     unproven = _unproven(found, part)
     if kind == "audio":  # so few slots and flips always differ between calls
         unproven = [metric for metric in unproven if metric in ("wer", "failures")]
     if (wer.change or 0) < -found.limits["wer"] and not wer.significant:
         unproven.insert(0, "wer")
     if unproven:
-        moves_by_chance = joined([_move(kind, m, part.measures[m]) for m in unproven], 4)
+        moves_by_chance = joined([_move(m, part.measures[m]) for m in unproven], 4)
         seen.append(f"{moves_by_chance} (which could be chance)")
     return seen
 
 
-def _move(kind: Kind, metric: Metric, measure: Measure) -> str:
+def _move(metric: Metric, measure: Measure) -> str:
     change = measure.change or 0
     moved = f"{METRICS[metric]} {'rose' if change > 0 else 'fell'}"
     if metric == "failures":
         before, after = (f"{r.count:,} of {r.total:,}" for r in (measure.before, measure.after))
         return f"failures went from {before} to {after}"
-    if kind == "audio" and measure.mix:
-        return f"{moved} by {_points(change)}, like for like"
+    if measure.mix:
+        return f"{moved} by {_points(change)}"
     return f"{moved} from {percent(measure.before.rate)} to {percent(measure.after.rate)}"
 
 
