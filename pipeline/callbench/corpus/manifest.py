@@ -83,7 +83,7 @@ class Manifest(Kept):
 
 def clusters(calls: Iterable[SampledCall]) -> list[list[SampledCall]]:
     """Calls joined by any chain of shared callers and identical audio, in order of call ID."""
-    parent: dict[str, str] = Field(default_factory=dict)
+    parent: dict[str, str] = {}
 
     def root(key: str) -> str:
         while parent.setdefault(key, key) != key:
@@ -95,7 +95,7 @@ def clusters(calls: Iterable[SampledCall]) -> list[list[SampledCall]]:
     for call in ordered:
         if call.caller:
             parent[root(call.caller)] = root(call.audio_sha256)
-    groups: dict[str, list[SampledCall]] = Field(default_factory=dict)
+    groups: dict[str, list[SampledCall]] = {}
     for call in ordered:
         groups.setdefault(root(call.audio_sha256), []).append(call)
     return list(groups.values())
