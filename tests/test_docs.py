@@ -10,24 +10,45 @@ from typer.main import get_command
 
 from callbench.cli import app
 from callbench.config.settings import Settings, load_settings
+from tests.engines.servers import Service
+from tests.engines.services import SERVICES
+from tests.engines.tones import text_of
 from tests.workspaces import HEARD, SAID, calls, run_in, write_noise
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def blocks(language, holding=""):
+def blocks(language):
     return [
         pytest.param(text, id=page.name)
         for page in PAGES
         for text in re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.S)
-        if holding in text
     ]
 
 
-@pytest.mark.parametrize("code", blocks("python", holding="assert"))
+@pytest.mark.parametrize("code", blocks("python"))
 def test_an_example_holds(code):
     exec(code, {})
+
+
+def test_the_example_vendor_transcribes(rig, monkeypatch):
+    class Acme(Service):
+        ROUTES, KEY_ENV = (("POST", "/transcribe", "submit"),), "ACME_API_KEY"
+
+        def submit(self, request):
+            asked = request.args.to_dict(flat=False)
+            return {"text": text_of(self.accept(request, request.data, asked).words)}
+
+    page, example = (ROOT / "docs/engines.md").read_text("utf-8"), {}
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], example)
+    # It borrows a kind, since the settings list them.
+    monkeypatch.setattr("callbench.engines.vendors.deepgram.ADAPTER", example["ADAPTER"])
+    monkeypatch.setitem(SERVICES, "deepgram", Acme)
+    vendor = rig("deepgram")
+    assert vendor.run(vocabulary=["Acme Bank"]).code == 0
+    assert vendor.heard() == vendor.said
+    assert vendor.service.requests[0]["hint"] == ["Acme Bank"]
 
 
 @pytest.mark.parametrize("text", blocks("yaml"))
@@ -97,12 +118,34 @@ def test_the_first_bake_off_works_as_written(tmp_path, whisper_tiny):
 
 def test_links_lead_to_a_file_and_a_heading():
     broken = []
-    for page in PAGES:
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
         for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
             target = page.parent / name if name else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {name}#{anchor}")
     assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    table = (ROOT / "README.md").read_text("utf-8").partition("## Manual")[2]
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in table] == []
+
+
+def test_every_benchmark_is_listed():
+    table = (ROOT / "docs/benchmarks.md").read_text("utf-8").partition("## The scripts")[2]
+    scripts = {path.name for path in (ROOT / "benchmarks").glob("*.py")}
+    assert set(re.findall(r"`(\w+\.py)`", table)) == scripts
+
+
+def test_pages_that_the_source_names_exist():
+    sources = [
+        path for folder in ("pipeline", "benchmarks") for path in (ROOT / folder).rglob("*.py")
+    ]
+    named = {
+        page for path in sources for page in re.findall(r"docs/[\w-]+\.md", path.read_text("utf-8"))
+    }
+    assert named
+    assert [page for page in named if not (ROOT / page).exists()] == []
 
 
 def anchors(page):

@@ -36,7 +36,7 @@ JOIN_S = 1.0
 
 @dataclass(frozen=True, slots=True)
 class Thresholds:
-    """docs/screen.md defines each score."""
+    """docs/failures.md defines each score."""
 
     length_ratio: float = 3.0
     text_without_speech: float = 4.0
