@@ -151,6 +151,24 @@ def test_a_late_log_is_waited_for_and_a_missed_quarter_is_noticed(
     assert company.bills() == {"one": 20, "two": 20}
 
 
+def test_a_check_that_cannot_be_made_is_told_once_and_an_empty_log_has_no_calls(
+    company, check, webhook
+):
+    log = company.root / "data/calls.csv"
+    header = log.read_text().splitlines()[0]
+    log.unlink()
+    company.set("sample", exclude=["opted_out"])
+    for _ in range(2):
+        with pytest.raises(InputError, match=r"calls\.csv"):
+            check()
+    [message] = webhook.received
+    assert "could not be finished" in message["text"] and "calls.csv" not in message["text"]
+    log.write_text(f"{header}\n")
+    check()
+    assert (company.report()["state"], len(webhook.received)) == ("no calls", 1)
+    assert "calls.csv" not in json.dumps(company.report())
+
+
 def test_a_files_engine_is_measured_only_on_new_files(company, check, cli):
     old, new = company.root / "data/incumbent", company.checkup().supplied("files")
     for row in company.rows:
@@ -183,6 +201,8 @@ def test_transcribers_get_the_fresh_sample_and_a_clone_gets_everything(
     exported = cli("references", "export", "--quarter", LAST, "--out", pack)
     assert "10 calls, 1 min, 10 with drafts" in exported.out
     assert f"--by NAME --quarter {LAST}" in exported.out
+    company.set("quarterly", budget_usd=3)
+    assert open_sample(str(LAST)).settings.budget_usd == pytest.approx(0.2)
     desk = Desk(open_sample(str(LAST)), tmp_path / "playback")
     assert {call.call_id for call in desk.board().manifest.calls} == company.sampled()
     for path in pack.rglob(f"{LAST}-*.txt"):

@@ -1,11 +1,12 @@
 """Which quarters are due, and which were missed."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from callbench.config.quarterly import Quarter
 from callbench.config.workspace import Workspace
 from callbench.corpus.holdout import open_holdout
-from callbench.errors import InputError
+from callbench.errors import InputError, listing
 from callbench.quarterly.checkup import Checkup, begun
 
 
@@ -52,6 +53,14 @@ def missed(checkup: Checkup) -> list[Quarter]:
             found.append(quarter)
         quarter += 1
     return found
+
+
+def missed_advice(quarters: Sequence[Quarter]) -> str:
+    were = "was" if len(quarters) == 1 else "were"
+    return (
+        f"{listing(quarters, 4)} {were} missed. `callbench quarter {quarters[-1]}` checks that "
+        "quarter's calls, with today's engines."
+    )
 
 
 def overdue(checkup: Checkup, since: date) -> bool:

@@ -45,8 +45,11 @@ def quarterly(workspace: str, quarter: str | None = None) -> None:
             first = calendar.first_due(bakeoff)
             get_run_logger().info("Nothing is due until %s ends, on %s.", first, first.end)
         for checkup in checkups:
+            known = len(faults)
             with _noting(faults):
                 _check(checkup, faults, by_hand=bool(quarter))
+            if faults[known:] and not quarter:
+                _tell_if_stuck(checkup, faults)
     if faults:
         raise InputError("\n".join(dict.fromkeys(faults)))
 
@@ -78,6 +81,15 @@ def _check(checkup: Checkup, faults: list[str], *, by_hand: bool) -> None:
     finally:
         with _noting(faults):
             _step(checkup, "archive", partial(keeping.keep, checkup), retry=True)
+
+
+def _tell_if_stuck(checkup: Checkup, faults: list[str]) -> None:
+    if checkup.begun and reporting.up_to_date(checkup):
+        return
+    for channel in telling.channels(checkup):
+        with _noting(faults):
+            notify = partial(telling.notify_stuck, checkup, channel)
+            _step(checkup, f"report the fault by {channel}", notify, retry=True)
 
 
 def _measure(checkup: Checkup, faults: list[str], *, by_hand: bool) -> None:

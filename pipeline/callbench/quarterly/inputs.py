@@ -1,5 +1,6 @@
 """Gathering a quarter's inputs: the fresh sample, the frozen holdout and the references."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from callbench.config.engines import FilesEngine
@@ -13,6 +14,7 @@ from callbench.corpus.references import sampled_files
 from callbench.engines.registry import effective_settings
 from callbench.errors import InputError, counted
 from callbench.files import copy_file, file_sha256
+from callbench.formats.call_log import EmptyLogError
 from callbench.hashes import Hashes
 from callbench.quarterly import calendar
 from callbench.quarterly.checkup import RECORD, Checkup
@@ -62,6 +64,8 @@ def draw(checkup: Checkup, *, by_hand: bool) -> str | None:
         return str(error)
     except NoCallsError as error:
         sample, notes = None, [str(error)]
+    except EmptyLogError:
+        sample, notes = None, ["The log lists no calls."]
     if not checkup.begun:
         _copy_holdout_references(checkup)
         record = Record(
@@ -72,6 +76,7 @@ def draw(checkup: Checkup, *, by_hand: bool) -> str | None:
         write_record(record, checkup.folder / RECORD)
     checkup.note(notes=tuple(notes))
     if sample and not checkup.sample:
+        checkup.workspace.references.mkdir(exist_ok=True)  # for transcribers to fill
         save_manifest(checkup.workspace.holdout, sample)
     return None
 
@@ -108,13 +113,16 @@ def refresh(checkup: Checkup) -> None:
     """Leaves out calls that were withdrawn since, and finds each engine's baseline."""
     frozen, today = checkup.frozen, open_holdout(checkup.bakeoff)
     recordings = {call.call_id: call.audio_sha256 for call in today.calls}
-    gone = {*checkup.record.left_out, *today.dropped, *excluded_since(checkup.bakeoff, frozen)}
+    gone = {*checkup.record.left_out, *today.dropped}
+    with suppress(EmptyLogError):
+        gone.update(excluded_since(checkup.bakeoff, frozen))
     gone |= {
         c.call_id for c in frozen.calls if recordings.get(c.call_id) not in (None, c.audio_sha256)
     }
     sampled = set(frozen.references)
     if sample := checkup.sample:
-        gone.update(excluded_since(checkup.workspace, sample))
+        with suppress(EmptyLogError):
+            gone.update(excluded_since(checkup.workspace, sample))
         sampled.update(call.call_id for call in sample.calls)
     checkup.note(left_out=tuple(sorted(gone & sampled)))
     record = checkup.record
@@ -153,4 +161,7 @@ def for_transcribers(bakeoff: Workspace, name: str) -> Workspace:
         if engine in heard and heard[engine].fresh
         if heard[engine].settings == effective_settings(entry, workspace.root, Hashes())
     }
-    return replace(workspace, settings=workspace.settings.model_copy(update={"engines": engines}))
+    # A call that is set aside has its replacement transcribed at once.
+    left_usd = max(workspace.settings.budget_usd - sum(checkup.record.ordered_usd.values()), 0)
+    own = {"engines": engines, "budget_usd": left_usd}
+    return replace(workspace, settings=workspace.settings.model_copy(update=own))

@@ -207,8 +207,6 @@ def _to_do(checkup: Checkup) -> list[str]:
         f"`{name}` is not measured yet. Each check asks it again."
         for name in hearing.pending(checkup, by_hand=False)
     ]
-    lines += [
-        f"{other} was missed. `callbench quarter {other}` runs it, with today's engines."
-        for other in calendar.missed(checkup)
-    ]
+    if missed := calendar.missed(checkup):
+        lines.append(calendar.missed_advice(missed))
     return lines

@@ -11,6 +11,7 @@ from prefect.blocks.abstract import NotificationBlock
 from prefect.blocks.core import Block
 
 from callbench.errors import InputError
+from callbench.files import write_text
 from callbench.quarterly import calendar, hearing
 from callbench.quarterly.checkup import Checkup, begun
 
@@ -54,8 +55,8 @@ def _news(checkup: Checkup) -> dict[str, str]:
         for engine, causes in reported.alarms.items()
         for cause in causes
     }
-    for other in calendar.missed(checkup):
-        news[f"{other} missed"] = f"{other} was missed. `callbench quarter {other}` runs it."
+    missed = calendar.missed(checkup)
+    news |= {f"{other} missed": calendar.missed_advice(missed) for other in missed}
     if calendar.overdue(checkup, quarter.end):
         if not checkup.sample:
             news[f"{quarter} no calls"] = " ".join(checkup.record.notes)
@@ -64,19 +65,34 @@ def _news(checkup: Checkup) -> dict[str, str]:
     return news
 
 
+def channels(checkup: Checkup) -> list[str]:
+    given = {
+        "webhook": os.environ.get(WEBHOOK_VARIABLE, "").strip(),
+        "block": checkup.settings.block,
+    }
+    return [channel for channel, address in given.items() if address]
+
+
 def unsent(checkup: Checkup) -> dict[str, dict[str, str]]:
     """By channel, the news that it has not had."""
-    channels = {"webhook": os.environ.get(WEBHOOK_VARIABLE, "").strip()}
-    channels["block"] = checkup.settings.block or ""
     sent = {mark for other in begun(checkup.bakeoff) for mark in other.record.notified}
     found = {
         channel: {
             name: text for name, text in _news(checkup).items() if f"{channel} {name}" not in sent
         }
-        for channel, given in channels.items()
-        if given
+        for channel in channels(checkup)
     }
     return {channel: news for channel, news in found.items() if news}
+
+
+def notify_stuck(checkup: Checkup, channel: str) -> None:
+    """Once a quarter, so that silence never passes for no alarm. The error may name a call."""
+    mark = checkup.workspace.work / f"stuck-{channel}.txt"  # it may have no record yet
+    if not mark.exists():
+        body = f"The check could not be finished. `callbench quarter {checkup.quarter}` says why."
+        with _secret_address():
+            _SENDERS[channel](checkup, body)
+        write_text(mark, body)
 
 
 def notify(checkup: Checkup, channel: str) -> None:
@@ -90,11 +106,11 @@ def notify(checkup: Checkup, channel: str) -> None:
 
 
 def _by_webhook(checkup: Checkup, body: str) -> None:
-    reported = checkup.record.reported
+    reported = checkup.record.reported if checkup.begun else None
     message = {
         "text": f"{_title(checkup)}\n{body}",  # the field that Slack and Mattermost show
         "quarter": str(checkup.quarter),
-        "alarms": reported and reported.alarms,
+        "alarms": reported.alarms if reported else {},
     }
     try:
         reply = httpx.post(os.environ[WEBHOOK_VARIABLE].strip(), json=message, timeout=_TIMEOUT_S)

@@ -27,6 +27,10 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 Jobs = Iterator[Callable[[], pa.Table]]
 
 
+class EmptyLogError(InputError):
+    """The log can be read, and lists no calls."""
+
+
 def read_call_log(
     path: Path,
     layout: CallLog | None = None,
@@ -94,7 +98,9 @@ def _gather(
         if (rows := rows + len(block)) > MAX_ROWS:
             raise _too_large(path, f"{MAX_ROWS:,} rows")
     if not rows:
-        raise InputError(f"{path} has a header but no calls. Check the export's dates and filters.")
+        raise EmptyLogError(
+            f"{path} has a header but no calls. Check the export's dates and filters."
+        )
     table = pa.concat_tables(blocks)
     if dates[0] is None:
         return table
