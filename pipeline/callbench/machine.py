@@ -2,11 +2,15 @@
 
 import gc
 import os
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import TypeVar
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 T = TypeVar("T")
 
@@ -27,6 +31,13 @@ def side_by_side(jobs: Iterable[Callable[[], T]], threads: int, ahead: int) -> I
         yield from (future.result() for future in running)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def kill_group(process: "Popen[bytes]") -> None:
+    """Ends a process that was started with `start_new_session`, and its children too."""
+    with suppress(AttributeError, OSError):  # Windows has no groups
+        os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
 
 
 @contextmanager

@@ -16,8 +16,8 @@ from callbench.config.engines import FilesEngine, WhisperEngine
 from callbench.engines import cluster as clustering
 from callbench.engines.base import CallFailedError, Resumable, SetUpError, Stopped
 from callbench.engines.cluster import Cluster
-from callbench.engines.files import Files
 from callbench.engines.registry import make_engine
+from callbench.engines.supplied import Supplied
 from callbench.errors import InputError
 from callbench.hashes import Hashes
 from tests.engines.clusters import ROOT, machines, parcels_held, reader, until
@@ -258,7 +258,7 @@ def test_the_missing_extra_is_named(cli, tmp_path, monkeypatch):
 
 def test_only_local_models_go_to_the_cluster(tmp_path):
     files = make_engine(FilesEngine(path="."), tmp_path, Hashes(), {}, "tcp://127.0.0.1:9")
-    assert isinstance(files, Files)
+    assert isinstance(files, Supplied)
     here, there = (
         make_engine(WhisperEngine(model="any"), tmp_path, Hashes(), {}, address)
         for address in (None, "tcp://127.0.0.1:9")

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from callbench.audio.decode import read_audio
 from callbench.config.engines import WhisperEngine
 from callbench.engines import whisper, whisper_windows
-from callbench.engines.whisper import RATE_HZ, Whisper, batches, is_loop, on_call_clock, windows
+from callbench.engines.whisper import Whisper, batches, is_loop
+from callbench.engines.whisper_windows import RATE_HZ, on_call_clock, windows
 from callbench.errors import InputError
 from callbench.formats.transcripts import parse_json, read_transcript
 

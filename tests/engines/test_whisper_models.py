@@ -13,7 +13,7 @@ import tokenizers
 
 from callbench.audio.decode import read_audio
 from callbench.config.engines import WhisperEngine
-from callbench.engines import whisper_models
+from callbench.engines import whisper_conversion
 from callbench.engines.whisper import Whisper
 from callbench.engines.whisper_models import MODEL_FILES, find_model
 from callbench.errors import InputError
@@ -106,7 +106,7 @@ def test_bfloat16_weights_are_read(tmp_path):
     values = np.array([0x3FC0, 0xC000], "<u2").tobytes()
     content = len(header).to_bytes(8, "little") + header.encode() + values
     (tmp_path / "model.safetensors").write_bytes(content)
-    assert whisper_models._tensors(tmp_path)["x"].tolist() == [1.5, -2.0]
+    assert whisper_conversion._tensors(tmp_path)["x"].tolist() == [1.5, -2.0]
 
 
 def test_runs_at_once_convert_once_and_a_changed_model_is_another(mine, cache, capsys):

@@ -3,6 +3,7 @@
 Adapters import nothing heavy until they send, since `watch` reads their terms on every run.
 """
 
+import json
 import math
 import os
 from collections.abc import Mapping
@@ -16,11 +17,11 @@ from pydantic import JsonValue
 
 from callbench.config.engines import RemoteEngine, VendorEngine, checked_endpoint
 from callbench.errors import InputError
+from callbench.formats.stored import Adapted
 from callbench.store.journal import Job
 
 if TYPE_CHECKING:
     from callbench.engines.http import Http
-    from callbench.engines.pieces import Piece
 
 # When the list prices in the adapters were last checked.
 PRICES_DATED = "2026-09 to 2026-11"
@@ -46,6 +47,30 @@ class Terms:
     concurrency: int = 5
     # Two channels are sent as one file where that is known to cost no more than one channel.
     stereo: bool = False
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One file that is sent: a call, one of its channels, or a stretch of that."""
+
+    data: bytes
+    format: str  # "wav" or "flac"
+    channels: int
+    channel: int | None  # None where the piece holds all of the call's channels
+    offset_s: float
+    duration_s: float
+    adapted: Adapted | None = None
+
+    @property
+    def media_type(self) -> str:
+        return f"audio/{self.format}"
+
+    def form(self, field: str, name: str, values: Mapping[str, Any]) -> dict[str, Any]:
+        """A multipart request's arguments. A list repeats its field, and a mapping is JSON."""
+        return {
+            "data": {k: json.dumps(v) if isinstance(v, dict) else v for k, v in values.items()},
+            "files": {field: (f"{name}.{self.format}", self.data, self.media_type)},
+        }
 
 
 class Adapter:
@@ -95,10 +120,10 @@ class Adapter:
     def tidy(self) -> None:
         """Deletes what `prepare` made."""
 
-    def upload(self, job: Job, piece: "Piece") -> None:
+    def upload(self, job: Job, piece: Piece) -> None:
         """Any step before the paid one."""
 
-    def submit(self, job: Job, piece: "Piece") -> object | None:
+    def submit(self, job: Job, piece: Piece) -> object | None:
         """The paid request. Gives the result, or sets `job.id` and gives None."""
         raise NotImplementedError
 

@@ -3,33 +3,26 @@
 import json
 import os
 import shutil
-import signal
 import subprocess
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
 from callbench.config.engines import CommandEngine
-from callbench.engines.adapter import Adapter, Terms
+from callbench.engines.adapter import Adapter, Piece, Terms
 from callbench.engines.base import CallFailedError
-from callbench.engines.faults import excerpt
+from callbench.engines.faults import excerpt, without_secrets
 from callbench.errors import InputError
 from callbench.files import decode, file_sha256, read_text
+from callbench.machine import kill_group
 from callbench.store.journal import Job
-
-if TYPE_CHECKING:
-    from callbench.engines.pieces import Piece
 
 # Other files that the command names may be its logs, which change with every run.
 SCRIPTS = (".py", ".sh", ".js", ".mjs", ".ts", ".rb", ".pl", ".ps1", ".r", ".jl")
 # Ten times real time is far slower than any engine worth buying.
 _START_UP_S, _S_PER_AUDIO_S = 600, 10
-_SECRET_NAMES = ("KEY", "TOKEN", "SECRET", "PASSWORD")
-_MIN_SECRET_CHARACTERS = 8
 
 
 class Command(Adapter):
@@ -59,7 +52,7 @@ class Command(Adapter):
         if not shutil.which(self.root.resolve() / program if "/" in program else program):
             raise InputError(f"cannot find or run '{program}'. Check its path and its rights.")
 
-    def submit(self, job: Job, piece: "Piece") -> str:
+    def submit(self, job: Job, piece: Piece) -> str:
         with TemporaryDirectory(prefix="callbench-") as folder:
             audio, output = Path(folder, f"call.{piece.format}"), Path(folder, f"call{self.suffix}")
             audio.write_bytes(piece.data)
@@ -99,18 +92,9 @@ class Command(Adapter):
             try:
                 out, err = process.communicate(timeout=limit_s)
             except subprocess.TimeoutExpired:
-                with suppress(AttributeError, ProcessLookupError):  # Windows has no groups
-                    os.killpg(process.pid, signal.SIGKILL)
-                process.kill()
+                kill_group(process)
                 raise CallFailedError(f"no result after {limit_s:,g} s") from None
         if process.returncode:
             last = " ".join(without_secrets(decode(err)).strip().splitlines()[-2:])
             raise CallFailedError(f"exit status {process.returncode}: {excerpt(last)}".strip(": "))
         return decode(out)
-
-
-def without_secrets(text: str) -> str:
-    for name, value in os.environ.items():
-        if len(value) >= _MIN_SECRET_CHARACTERS and any(s in name.upper() for s in _SECRET_NAMES):
-            text = text.replace(value, "[key]")
-    return text

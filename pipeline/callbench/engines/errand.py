@@ -11,7 +11,7 @@ from functools import partial
 from json import JSONDecodeError
 from typing import TypeVar
 
-from callbench.engines.adapter import Adapter
+from callbench.engines.adapter import Adapter, Piece
 from callbench.engines.base import CallFailedError, OutageError, Stopped
 from callbench.engines.faults import (
     JobFailed,
@@ -23,7 +23,6 @@ from callbench.engines.faults import (
     Throttled,
     Unreachable,
 )
-from callbench.engines.pieces import Piece
 from callbench.errors import InputError
 from callbench.formats.stored import Response
 from callbench.store.journal import Job, Part

@@ -1,5 +1,6 @@
 """What can go wrong at a vendor, sorted by whose fault it is and what to do next."""
 
+import os
 import re
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -62,6 +63,9 @@ _NO_SPEECH = re.compile(
 # Some services and gateways refuse a key with 400.
 _BAD_KEY = re.compile(r"(invalid|incorrect)[ _]api[ _]key|api[ _]key[ _](not valid|invalid)", re.I)
 _SHOWN_CHARACTERS = 400
+# Environment variables that may hold a key. A shorter value is more likely an ordinary word.
+_SECRET_NAMES = ("KEY", "TOKEN", "SECRET", "PASSWORD")
+_MIN_SECRET_CHARACTERS = 8
 
 
 def refusal(status: int, body: str, retry_after: str | None = None) -> Exception:
@@ -103,6 +107,14 @@ def excerpt(text: str) -> str:
     """One short line, safe to print."""
     line = " ".join(text[: _SHOWN_CHARACTERS * 10].split())
     return "".join(filter(str.isprintable, line))[:_SHOWN_CHARACTERS]
+
+
+def without_secrets(text: str) -> str:
+    """For what a user's own program printed or raised."""
+    for name, value in os.environ.items():
+        if len(value) >= _MIN_SECRET_CHARACTERS and any(s in name.upper() for s in _SECRET_NAMES):
+            text = text.replace(value, "[key]")
+    return text
 
 
 def _wait_s(retry_after: str | None) -> float | None:

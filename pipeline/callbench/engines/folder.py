@@ -1,13 +1,12 @@
 """Transcribing loose files, with no workspace."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from callbench.config.engines import EngineSettings, RemoteEngine, VendorEngine
-from callbench.config.settings import DEFAULT_BUDGET_USD
 from callbench.console import say
-from callbench.engines.base import Recording
+from callbench.engines.base import Engine, Recording
 from callbench.engines.guards import Length, check_access, check_budget
 from callbench.engines.registry import make_adapter, make_engine
 from callbench.engines.runner import Run, has_failed, reopen_failures, run_engine
@@ -23,10 +22,10 @@ def transcribe_files(
     files: Sequence[Path] | Mapping[str, Path],
     out: Path,
     *,
-    budget_usd: float = DEFAULT_BUDGET_USD,
-    approve: bool = False,
-    retry: bool = False,
-    cluster: str | None = None,
+    budget_usd: float,
+    approve: bool,
+    retry: bool,
+    cluster: str | None,
 ) -> None:
     """Writes `<name>.json` in `out` for each file, named by its stem or by its key.
 
@@ -45,18 +44,16 @@ def transcribe_files(
             recordings[name] = Recording(name, path, file_sha256(path))
         except OSError as error:
             unreadable.append(f"Cannot read {path}: {error.strerror}. Give paths of audio files.")
-    entry = approved(entry) if approve else entry
-    store = Store(out / ".store")
-    engine = make_engine(entry, Path(), Hashes(), {}, cluster)
-    requests = {r: Request(r.sha256, engine.identity(r), "") for r in recordings.values()}
-    if retry:
-        reopen_failures(requests.values(), store)
-    if isinstance(entry, RemoteEngine):
-        unsent = {r.sha256: r.path for r, request in requests.items() if not store.has(request)}
-        if unsent:
-            check_allowed(entry)
-            check_cost(entry, list(unsent.values()), budget_usd)
-    done = run_engine(entry.kind, engine, list(recordings.values()), store, run_label="")
+    store, wanted = Store(out / ".store"), list(recordings.values())
+    engine = ready_engine(
+        entry,
+        [(wanted, store)],
+        budget_usd=budget_usd,
+        approve=approve,
+        retry=retry,
+        cluster=cluster,
+    )
+    done = run_engine(entry.kind, engine, wanted, store, run_label="")
     for call_id, key in done.keys.items():
         copy_file(store.path(key), out / f"{call_id}.json")
     if failed := [call_id for call_id, key in done.keys.items() if has_failed(store.path(key))]:
@@ -64,20 +61,44 @@ def transcribe_files(
     Run(done.keys, [*unreadable, *done.refusals]).check()
 
 
+def ready_engine(
+    entry: EngineSettings,
+    orders: Iterable[tuple[Sequence[Recording], Store]],
+    *,
+    budget_usd: float,
+    approve: bool,
+    retry: bool,
+    cluster: str | None = None,
+) -> Engine:
+    """An engine that may be given what these stores lack. The budget covers them all together."""
+    entry = _approved(entry) if approve else entry
+    engine = make_engine(entry, Path(), Hashes(), {}, cluster)
+    unsent: dict[str, Path] = {}
+    for recordings, store in orders:
+        requests = {r: Request(r.sha256, engine.identity(r), "") for r in recordings}
+        if retry:
+            reopen_failures(requests.values(), store)
+        unsent |= {r.sha256: r.path for r, request in requests.items() if not store.has(request)}
+    if unsent and isinstance(entry, RemoteEngine):
+        check_allowed(entry)
+        _check_cost(entry, list(unsent.values()), budget_usd)
+    return engine
+
+
 def check_allowed(entry: EngineSettings, approve: bool = False) -> None:
     """Stops if the engine lacks approval or a key."""
-    entry = approved(entry) if approve else entry
+    entry = _approved(entry) if approve else entry
     if isinstance(entry, RemoteEngine):
         check_access({entry.kind: make_adapter(entry, Path())}, "To allow that, add --approve.")
 
 
-def approved(entry: EngineSettings) -> EngineSettings:
+def _approved(entry: EngineSettings) -> EngineSettings:
     if not isinstance(entry, VendorEngine):
         return entry
     return entry.model_copy(update={"approved": tuple(make_adapter(entry, Path()).hosts())})
 
 
-def check_cost(entry: RemoteEngine, unsent: Sequence[Path], budget_usd: float) -> None:
+def _check_cost(entry: RemoteEngine, unsent: Sequence[Path], budget_usd: float) -> None:
     adapter, lengths = make_adapter(entry, Path()), []
     for path in unsent:
         with suppress(InputError):  # the run itself reports a bad file

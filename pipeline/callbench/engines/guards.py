@@ -33,7 +33,7 @@ class Estimate:
     spoken_ids: int = 0
 
 
-def billed_minutes(adapter: Adapter, requests_s: Iterable[float]) -> float:
+def _billed_minutes(adapter: Adapter, requests_s: Iterable[float]) -> float:
     minimum_s = adapter.entry.minimum_s
     minimum_s = adapter.terms.minimum_s if minimum_s is None else minimum_s
     return sum(max(math.ceil(seconds), minimum_s) for seconds in requests_s) / 60
@@ -41,7 +41,7 @@ def billed_minutes(adapter: Adapter, requests_s: Iterable[float]) -> float:
 
 def cost_usd(adapter: Adapter, requests_s: Iterable[float]) -> float | None:
     price = adapter.usd_per_minute
-    return None if price is None else price * billed_minutes(adapter, requests_s)
+    return None if price is None else price * _billed_minutes(adapter, requests_s)
 
 
 def estimate(adapter: Adapter, lengths: Sequence[Length]) -> Estimate:
@@ -50,7 +50,7 @@ def estimate(adapter: Adapter, lengths: Sequence[Length]) -> Estimate:
         return 1 if mixed or (channels == 2 and adapter.terms.stereo) else channels
 
     requests_s = [one.duration_s for one in lengths for _ in range(requests(one.channels))]
-    billed, usd = billed_minutes(adapter, requests_s), cost_usd(adapter, requests_s)
+    billed, usd = _billed_minutes(adapter, requests_s), cost_usd(adapter, requests_s)
     assumed = billed * UNKNOWN_USD_PER_MINUTE if adapter.entry.kind != "command" else 0
     minutes = sum(one.duration_s for one in lengths) / 60
     probes, ids = sum(one.probe for one in lengths), sum(one.spoken_id for one in lengths)

@@ -1,17 +1,15 @@
 """A call as the files that a vendor is sent: whole if it fits, else compressed, else split."""
 
 import io
-import json
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
+from callbench.engines.adapter import Piece
 from callbench.engines.streams import Stream
 from callbench.formats.stored import Adapted
 
@@ -24,28 +22,6 @@ _LEEWAY = 0.1
 # Longer than the gap inside a word, and shorter than a pause between sentences.
 _PAUSE_S = 0.3
 _WAV_HEADER_BYTES = 44
-
-
-@dataclass(frozen=True)
-class Piece:
-    data: bytes
-    format: str  # "wav" or "flac"
-    channels: int
-    channel: int | None  # None where the piece holds all of the call's channels
-    offset_s: float
-    duration_s: float
-    adapted: Adapted | None = None
-
-    @property
-    def media_type(self) -> str:
-        return f"audio/{self.format}"
-
-    def form(self, field: str, name: str, values: Mapping[str, Any]) -> dict[str, Any]:
-        """A multipart request's arguments. A list repeats its field, and a mapping is JSON."""
-        return {
-            "data": {k: json.dumps(v) if isinstance(v, dict) else v for k, v in values.items()},
-            "files": {field: (f"{name}.{self.format}", self.data, self.media_type)},
-        }
 
 
 def pieces(

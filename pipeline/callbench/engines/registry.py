@@ -51,9 +51,9 @@ def make_engine(
 ) -> "Engine":
     """`files` holds a `files` engine's transcripts, by call ID. Only local models use `cluster`."""
     if isinstance(entry, FilesEngine):
-        from callbench.engines.files import Files
+        from callbench.engines.supplied import Supplied
 
-        return Files(files)
+        return Supplied(files)
     if isinstance(entry, RemoteEngine):
         from callbench.engines.remote import Remote
 

@@ -9,12 +9,12 @@ from dataclasses import replace
 from functools import partial
 
 from callbench.console import say
-from callbench.engines.adapter import Adapter
+from callbench.engines.adapter import Adapter, Piece
 from callbench.engines.base import CallFailedError, OutageError, Postponed, Recording, SetUpError
 from callbench.engines.doubts import Doubt, Doubts
 from callbench.engines.errand import MAX_WAIT_S, PAID_TRIES, Errand, Pace
 from callbench.engines.faults import JobLost, Missing, Passing
-from callbench.engines.pieces import Piece, pieces
+from callbench.engines.pieces import pieces
 from callbench.engines.streams import streams
 from callbench.errors import InputError, counted
 from callbench.formats.stored import Outcome, Response, parse_response

@@ -4,16 +4,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from callbench.agents.capture.cases import CaseSet
-from callbench.config.engines import EngineSettings, RemoteEngine
+from callbench.config.engines import EngineSettings
 from callbench.engines.base import Engine, Recording
-from callbench.engines.folder import approved, check_allowed, check_cost
-from callbench.engines.registry import make_engine
-from callbench.engines.runner import reopen_failures, run_engine
+from callbench.engines.folder import ready_engine
+from callbench.engines.runner import run_engine
 from callbench.errors import InputError
 from callbench.formats.transcripts import read_transcript
-from callbench.hashes import Hashes
 from callbench.records import Transcript
-from callbench.store.transcripts import Request, Store
+from callbench.store.transcripts import Store
 
 # By each clip's hash.
 Transcripts = Mapping[str, Transcript]
@@ -44,17 +42,8 @@ def transcribe_sets(
     retry: bool,
 ) -> Transcripts:
     """With no workspace. The budget covers all the sets together."""
-    entry = approved(entry) if approve else entry
-    engine = make_engine(entry, Path(), Hashes(), {})
-    unsent: dict[str, Path] = {}
-    for cases, store in sets:
-        requests = {r: Request(r.sha256, engine.identity(r), "") for r in _recordings(cases)}
-        if retry:
-            reopen_failures(requests.values(), store)
-        unsent |= {r.sha256: r.path for r, request in requests.items() if not store.has(request)}
-    if unsent and isinstance(entry, RemoteEngine):
-        check_allowed(entry)
-        check_cost(entry, list(unsent.values()), budget_usd)
+    orders = [(_recordings(cases), store) for cases, store in sets]
+    engine = ready_engine(entry, orders, budget_usd=budget_usd, approve=approve, retry=retry)
     found: dict[str, Transcript] = {}
     for cases, store in sets:
         found |= transcribe(entry.kind, engine, cases, store, "")

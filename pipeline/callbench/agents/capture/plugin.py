@@ -12,7 +12,7 @@ from callbench.agents.capture.exam import Exam
 from callbench.agents.inject.source import callable_of
 from callbench.agents.inject.worker import load_callable
 from callbench.console import progress
-from callbench.engines.command import without_secrets
+from callbench.engines.faults import without_secrets
 from callbench.errors import InputError
 
 Agent = Callable[[SimpleNamespace], object]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -18,10 +17,10 @@ from callbench.agents.inject.dialogue import Turns, as_json
 from callbench.agents.inject.source import callable_of
 from callbench.agents.inject.tool_calls import Reply, read_tool_calls
 from callbench.config.inject import Injection
-from callbench.engines.command import without_secrets
-from callbench.engines.faults import excerpt
+from callbench.engines.faults import excerpt, without_secrets
 from callbench.errors import InputError
 from callbench.files import decode
+from callbench.machine import kill_group
 
 # Far more than any tool calls. It stops an agent that writes without end.
 MAX_REPLY_BYTES = 1_000_000
@@ -69,9 +68,7 @@ class _Process:
             timer.join()
 
     def kill(self) -> None:
-        with suppress(AttributeError, OSError):  # Windows has no groups
-            os.killpg(self.child.pid, signal.SIGKILL)
-        self.child.kill()
+        kill_group(self.child)
 
     def close(self) -> Reply:
         """Ends it, and gives the reason in case it had not replied."""

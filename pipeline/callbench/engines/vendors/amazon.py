@@ -9,17 +9,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from callbench.config.engines import AmazonEngine
-from callbench.engines.adapter import Terms, Vendor
+from callbench.engines.adapter import Piece, Terms, Vendor
 from callbench.engines.faults import Missing, Passing, Unreachable, excerpt, job_failure, refusal
 from callbench.errors import InputError
 from callbench.files import json_sha256
 from callbench.store.journal import Job
-
-if TYPE_CHECKING:
-    from callbench.engines.pieces import Piece
 
 # Transcribe answers 400 to nearly everything. These are the statuses that the codes stand for.
 _STATUSES = {
@@ -90,11 +87,11 @@ class Amazon(Vendor):
             with _translated():
                 self._clients[0].delete_vocabulary(VocabularyName=self._vocabulary)
 
-    def upload(self, job: Job, piece: "Piece") -> None:
+    def upload(self, job: Job, piece: Piece) -> None:
         with _translated():
             self._clients[1].put_object(**self._object(job, "audio"), Body=piece.data)
 
-    def submit(self, job: Job, piece: "Piece") -> None:
+    def submit(self, job: Job, piece: Piece) -> None:
         settings = {
             "ChannelIdentification": piece.channels == 2,
             "VocabularyName": self._vocabulary,
@@ -126,9 +123,8 @@ class Amazon(Vendor):
     def collect(self, job: Job) -> object | None:
         transcribe, s3 = self._clients
         with _translated():
-            found = transcribe.get_transcription_job(TranscriptionJobName=job.id)[
-                "TranscriptionJob"
-            ]
+            reply = transcribe.get_transcription_job(TranscriptionJobName=job.id)
+            found = reply["TranscriptionJob"]
             if found["TranscriptionJobStatus"] == "FAILED":
                 raise job_failure(found.get("FailureReason"))
             if found["TranscriptionJobStatus"] != "COMPLETED":

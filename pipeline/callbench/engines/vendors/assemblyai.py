@@ -1,13 +1,8 @@
 """AssemblyAI: upload, start a job, poll. Deleting the job also deletes its upload."""
 
-from typing import TYPE_CHECKING
-
-from callbench.engines.adapter import Terms, Vendor
+from callbench.engines.adapter import Piece, Terms, Vendor
 from callbench.engines.faults import JobLost, job_failure
 from callbench.store.journal import Job
-
-if TYPE_CHECKING:
-    from callbench.engines.pieces import Piece
 
 _ENGLISH = {"en-US": "en_us", "en-GB": "en_uk", "en-AU": "en_au"}
 
@@ -30,11 +25,11 @@ class AssemblyAI(Vendor):
     def headers(self, key: str) -> dict[str, str]:
         return {"Authorization": key}
 
-    def upload(self, job: Job, piece: "Piece") -> None:
+    def upload(self, job: Job, piece: Piece) -> None:
         kind = {"Content-Type": "application/octet-stream"}
         job.upload = self.http.post("v2/upload", content=piece.data, headers=kind)["upload_url"]
 
-    def submit(self, job: Job, piece: "Piece") -> None:
+    def submit(self, job: Job, piece: Piece) -> None:
         language = _ENGLISH.get(self.locale, "en") if self.language == "en" else self.language
         request = {
             "speech_models": [self.model],

@@ -1,12 +1,7 @@
 """Azure's fast transcription: one request, and nothing kept."""
 
-from typing import TYPE_CHECKING
-
-from callbench.engines.adapter import Terms, Vendor
+from callbench.engines.adapter import Piece, Terms, Vendor
 from callbench.store.journal import Job
-
-if TYPE_CHECKING:
-    from callbench.engines.pieces import Piece
 
 API_VERSION = "2025-10-15"
 
@@ -27,7 +22,7 @@ class Azure(Vendor):
     def headers(self, key: str) -> dict[str, str]:
         return {"Ocp-Apim-Subscription-Key": key}
 
-    def submit(self, job: Job, piece: "Piece") -> object:
+    def submit(self, job: Job, piece: Piece) -> object:
         hints = list(self.entry.vocabulary)
         definition = {
             "locales": [self.locale],

@@ -1,12 +1,7 @@
 """Deepgram. Audio is the body, options go in the query, and nothing is left to delete."""
 
-from typing import TYPE_CHECKING
-
-from callbench.engines.adapter import Terms, Vendor
+from callbench.engines.adapter import Piece, Terms, Vendor
 from callbench.store.journal import Job
-
-if TYPE_CHECKING:
-    from callbench.engines.pieces import Piece
 
 
 class Deepgram(Vendor):
@@ -26,13 +21,12 @@ class Deepgram(Vendor):
     def headers(self, key: str) -> dict[str, str]:
         return {"Authorization": f"Token {key}"}
 
-    def submit(self, job: Job, piece: "Piece") -> object:
+    def submit(self, job: Job, piece: Piece) -> object:
         hints = "keyterm" if self.model.startswith("nova-3") else "keywords"
+        has_region = self.entry.language.lower() != self.language
         query = {
             "model": self.model,
-            "language": self.locale
-            if self.entry.language.lower() != self.language
-            else self.language,
+            "language": self.locale if has_region else self.language,
             "smart_format": True,
             "filler_words": True,
             "profanity_filter": False,

@@ -1,12 +1,7 @@
 """ElevenLabs Scribe. It answers at once, and keeps the transcript until it is deleted."""
 
-from typing import TYPE_CHECKING
-
-from callbench.engines.adapter import Terms, Vendor
+from callbench.engines.adapter import Piece, Terms, Vendor
 from callbench.store.journal import Job
-
-if TYPE_CHECKING:
-    from callbench.engines.pieces import Piece
 
 _KEYTERMS_SURCHARGE = 1.2
 
@@ -37,7 +32,7 @@ class ElevenLabs(Vendor):
     def headers(self, key: str) -> dict[str, str]:
         return {"xi-api-key": key}
 
-    def submit(self, job: Job, piece: "Piece") -> object:
+    def submit(self, job: Job, piece: Piece) -> object:
         fields = self.with_options(
             {
                 "model_id": self.model,

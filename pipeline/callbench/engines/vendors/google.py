@@ -5,14 +5,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from callbench.config.engines import GoogleEngine
-from callbench.engines.adapter import Terms, Vendor, endpoint_from
+from callbench.engines.adapter import Piece, Terms, Vendor, endpoint_from
 from callbench.engines.faults import Unreachable, job_failure
 from callbench.errors import InputError
 from callbench.store.journal import Job
 
 if TYPE_CHECKING:
     from callbench.engines.http import Http
-    from callbench.engines.pieces import Piece
 
 _CREDENTIALS = "GOOGLE_APPLICATION_CREDENTIALS"
 _SCOPE = "https://www.googleapis.com/auth/cloud-platform"
@@ -68,7 +67,7 @@ class Google(Vendor):
         payer = None if self.key_env else self._account[0].quota_project_id
         return super().headers(key) | ({"x-goog-user-project": payer} if payer else {})
 
-    def upload(self, job: Job, piece: "Piece") -> None:
+    def upload(self, job: Job, piece: Piece) -> None:
         self._storage.post(
             f"upload/storage/v1/b/{self.entry.bucket}/o",
             params={"uploadType": "media", "name": f"callbench/{job.name}"},
@@ -76,7 +75,7 @@ class Google(Vendor):
             headers={"Content-Type": piece.media_type},
         )
 
-    def submit(self, job: Job, piece: "Piece") -> None:
+    def submit(self, job: Job, piece: Piece) -> None:
         # Chirp gives no word confidence, and gives word times only for short recordings.
         by_word = not self.model.startswith("chirp") or None
         phrases = [{"value": term, "boost": _BOOST} for term in self.entry.vocabulary]
@@ -98,9 +97,8 @@ class Google(Vendor):
             "files": [{"uri": f"gs://{self.entry.bucket}/callbench/{job.name}"}],
             "recognitionOutputConfig": {"inlineResponseConfig": {}},
         }
-        job.id = self.http.post(f"{self._parent}/recognizers/_:batchRecognize", json=request)[
-            "name"
-        ]
+        operation = self.http.post(f"{self._parent}/recognizers/_:batchRecognize", json=request)
+        job.id = operation["name"]
 
     def find(self, job: Job) -> str | None:
         query: dict[str, object] = {"pageSize": 100}

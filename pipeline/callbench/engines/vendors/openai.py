@@ -2,16 +2,12 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
-from callbench.engines.adapter import Terms, Vendor, host
+from callbench.engines.adapter import Piece, Terms, Vendor, host
 from callbench.errors import InputError
 from callbench.store.journal import Job
-
-if TYPE_CHECKING:
-    from callbench.engines.pieces import Piece
 
 _OTHER = Terms(
     "the OpenAI-compatible server",
@@ -67,7 +63,7 @@ class OpenAI(Vendor):
             raise InputError("the reply must be whole JSON. Remove stream or response_format.")
         super().check()
 
-    def submit(self, job: Job, piece: "Piece") -> object:
+    def submit(self, job: Job, piece: Piece) -> object:
         # The form's way of writing a list.
         fields = {
             f"{name.removesuffix('[]')}[]" if isinstance(value, list) else name: value

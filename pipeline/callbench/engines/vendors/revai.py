@@ -1,14 +1,9 @@
 """Rev AI's asynchronous jobs. `model` is what it calls the transcriber."""
 
-from typing import TYPE_CHECKING
-
-from callbench.engines.adapter import Terms, Vendor
+from callbench.engines.adapter import Piece, Terms, Vendor
 from callbench.engines.faults import job_failure
 from callbench.errors import InputError
 from callbench.store.journal import Job
-
-if TYPE_CHECKING:
-    from callbench.engines.pieces import Piece
 
 _TRANSCRIPT = {"Accept": "application/vnd.rev.transcript.v1.0+json"}
 
@@ -34,7 +29,7 @@ class RevAI(Vendor):
             raise InputError("this orders human work, at a far higher price. Set `usd_per_minute`.")
         super().check()
 
-    def submit(self, job: Job, piece: "Piece") -> None:
+    def submit(self, job: Job, piece: Piece) -> None:
         hints = list(self.entry.vocabulary)
         options = {
             "transcriber": self.model,

@@ -1,13 +1,8 @@
 """Speechmatics' batch jobs. Options are those of `transcription_config`."""
 
-from typing import TYPE_CHECKING
-
-from callbench.engines.adapter import Terms, Vendor
+from callbench.engines.adapter import Piece, Terms, Vendor
 from callbench.engines.faults import JobLost, job_failure
 from callbench.store.journal import Job
-
-if TYPE_CHECKING:
-    from callbench.engines.pieces import Piece
 
 
 class Speechmatics(Vendor):
@@ -24,16 +19,15 @@ class Speechmatics(Vendor):
         max_mb=1000,
     )
 
-    def submit(self, job: Job, piece: "Piece") -> None:
+    def submit(self, job: Job, piece: Piece) -> None:
         settings = {
             "language": self.language,
             "model": self.model,
             "additional_vocab": [{"content": term} for term in self.entry.vocabulary],
         }
         config = {"type": "transcription", "transcription_config": self.with_options(settings)}
-        job.id = self.http.post("jobs", **piece.form("data_file", job.name, {"config": config}))[
-            "id"
-        ]
+        form = piece.form("data_file", job.name, {"config": config})
+        job.id = self.http.post("jobs", **form)["id"]
 
     def find(self, job: Job) -> str | None:
         recent = self.http.get("jobs", params={"limit": 100})["jobs"]

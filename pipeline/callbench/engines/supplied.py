@@ -1,4 +1,4 @@
-"""Transcripts that a vendor sent, as an engine."""
+"""Transcripts that a vendor sent, as an engine: the kind `files`."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +9,7 @@ from callbench.formats.stored import Outcome, Response
 from callbench.formats.transcripts import parse_transcript, read_source
 
 
-class Files:
+class Supplied:
     workers = 1
 
     def __init__(self, files: Mapping[str, Path]) -> None:
