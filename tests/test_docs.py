@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -83,6 +84,54 @@ def test_commands_and_their_options_exist_and_every_command_is_shown():
                 unknown.append(f"{page.name}: {found[0]}")
     assert unknown == []
     assert {name for name, each in root.commands.items() if not each.hidden} <= shown
+
+
+def shown_commands(page):
+    """Those in code blocks, less any that is abridged or needs a vendor."""
+    text = (ROOT / "docs" / page).read_text("utf-8").replace("\\\n", "")
+    fenced = "".join(re.findall(r"```sh\n(.*?)```", text, re.S))
+    lines = re.findall(r"^callbench (.*)", fenced, re.M)
+    lines += re.findall(r"^    (?:\$ )?callbench (.*)", text, re.M)
+    return [
+        shlex.split(line, comments=True)
+        for line in lines
+        if "..." not in line and "--approve" not in line
+    ]
+
+
+@pytest.mark.parametrize(
+    "page",
+    ["agreement", "audio", "confidence", "drift", "failures", "inject", "score", "statistics"],
+)
+def test_commands_that_need_no_workspace_run_as_written(page, tmp_path, monkeypatch, cli):
+    monkeypatch.chdir(tmp_path)
+    ids = [f"demo-{number:02}" for number in range(1, 7)]
+    said = "references data/references"
+    heard = "data/second-pass out/acme out/old engines/a engines/b current upgraded transcripts"
+    for source, suffix, folders in (
+        ("references", "stm", said),
+        ("second-pass", "stm", f"{heard} transcripts/incumbent"),
+        ("audio", "flac", "data/audio recordings"),
+    ):
+        for folder in folders.split():
+            Path(folder).mkdir(parents=True)
+            for call_id in ids:
+                shutil.copy(ROOT / "data" / source / f"{call_id}.{suffix}", folder)
+    rows = "".join(f"{call_id},recordings/{call_id}.flac\n" for call_id in ids)
+    Path("calls.csv").write_text(f"call_id,audio\n{rows}")
+    Path("outcomes.csv").write_text("call_id,tool\ndemo-01,\n")
+    Path("my_agent.py").write_text("def respond(turns):\n    return []\n")
+    if page == "statistics":  # a pilot
+        cli(
+            "score", "--ref", "references", "--hyp", "a=current", "b=references", "--out", "reports"
+        )
+        shutil.copy("reports/bakeoff.json", "reports/dev.json")
+
+    commands = shown_commands(f"{page}.md")
+    assert commands
+    for words in commands:
+        done = cli(*words)
+        assert done.code == 0, (words, done.err)
 
 
 def test_the_first_bake_off_works_as_written(tmp_path, whisper_tiny):
