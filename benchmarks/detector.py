@@ -18,7 +18,8 @@ from callbench.analysis.findings import Rate
 from callbench.analysis.grading import Case, Grade, Grading, cases, grade
 from callbench.analysis.scores import score_calls
 from callbench.analysis.screening import Pair, ScreenRules, screen_pairs
-from callbench.formats.transcripts import find_transcripts, read_transcript
+from callbench.formats.folders import find_transcripts
+from callbench.formats.transcripts import read_transcript
 from callbench.records import Call, Part
 from callbench.reports.grading import grading_cautions
 from callbench.reports.summary import aligned, for_terminal

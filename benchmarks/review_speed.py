@@ -17,7 +17,8 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 import callbench
-from callbench.formats.transcripts import find_transcripts, read_transcript
+from callbench.formats.folders import find_transcripts
+from callbench.formats.transcripts import read_transcript
 
 CALL_WORDS = 750
 ENGINES = ("google", "amazon", "microsoft", "speechmatics")

@@ -17,7 +17,8 @@ from itertools import cycle, islice, product
 from pathlib import Path
 
 from callbench.files import write_json
-from callbench.formats.transcripts import find_transcripts, read_transcript
+from callbench.formats.folders import find_transcripts
+from callbench.formats.transcripts import read_transcript
 from callbench.text.numbers import say_cardinal, say_digits
 
 TURN_WORDS, WORD_S = 25, 0.35

@@ -20,7 +20,8 @@ from pathlib import Path
 
 import psutil  # type: ignore[import-untyped]
 
-from callbench.formats.transcripts import find_transcripts, read_transcript
+from callbench.formats.folders import find_transcripts
+from callbench.formats.transcripts import read_transcript
 from callbench.scoring.alignment import align, prepare
 from callbench.text.rules import Rules
 

@@ -21,7 +21,8 @@ import soundfile
 from callbench.audio.decode import read_audio
 from callbench.audio.phone import PhoneChannel, transmit
 from callbench.engines.whisper_models import find_model
-from callbench.formats.transcripts import find_transcripts, read_transcript
+from callbench.formats.folders import find_transcripts
+from callbench.formats.transcripts import read_transcript
 from callbench.scoring.alignment import align, prepare
 from callbench.text.rules import Rules
 

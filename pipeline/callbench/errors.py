@@ -9,6 +9,10 @@ class InputError(ValueError):
     """Something the user can mend. The message gives the file, the place and the remedy."""
 
 
+def cannot_read(path: object, error: OSError) -> InputError:
+    return InputError(f"Cannot read {path}: {error.strerror}. Check the path.")
+
+
 def listing(items: Collection[object], most: int = 10) -> str:
     """The first few items, as in 'a, b, c and 4 more'."""
     shown = ", ".join(map(str, islice(items, most)))

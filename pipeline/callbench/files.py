@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
-from callbench.errors import InputError
+from callbench.errors import InputError, cannot_read
 
 if TYPE_CHECKING:
     from bs4.dammit import UnicodeDammit
@@ -47,7 +47,7 @@ def read_text(path: Path | str) -> str:
             while len(data) <= MAX_TEXT_BYTES and (more := file.read(_FIRST_BYTES + len(data))):
                 data += more
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+        raise cannot_read(path, error) from error
     if len(data) > MAX_TEXT_BYTES:
         raise InputError(
             f"{path} is over the limit of {MAX_TEXT_BYTES // 10**6} MB for a text file. "
@@ -61,6 +61,10 @@ def check_names(paths: Iterable[str]) -> None:
     for path in filterfalse(str.isascii, paths):
         if (shown := path.encode(errors="replace").decode()) != path:
             raise InputError(f"The name of {shown} is not in UTF-8. Rename it.")
+
+
+def is_on_s3(place: str) -> bool:
+    return place.lower().startswith("s3://")
 
 
 def find_file(folder: Path, written: str) -> Path:

@@ -4,7 +4,7 @@ from callbench.analysis.bakeoff import build_bakeoff
 from callbench.analysis.scores import score_calls
 from callbench.analysis.study import EngineInfo, Study
 from callbench.audio.facts import AudioFacts, ChannelFacts
-from callbench.formats.transcripts import find_transcripts
+from callbench.formats.folders import find_transcripts
 from callbench.records import Call
 from callbench.text.rules import Rules
 

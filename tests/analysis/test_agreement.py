@@ -5,7 +5,8 @@ import pytest
 
 from benchmarks.normaliser import read_pairs
 from callbench import wer_interval
-from callbench.formats.transcripts import find_transcripts, read_transcript
+from callbench.formats.folders import find_transcripts
+from callbench.formats.transcripts import read_transcript
 from tests.analysis.studies import calls_with, folder_of
 from tests.text.test_normaliser import BATCHES
 

@@ -7,7 +7,8 @@ from callbench import score
 from callbench.analysis.reference_check import Evidence, check_reference
 from callbench.audio.facts import AudioFacts, ChannelFacts
 from callbench.corpus.style_guide import parse_guide
-from callbench.formats.transcripts import find_transcripts, parse_transcript, read_transcript
+from callbench.formats.folders import find_transcripts
+from callbench.formats.transcripts import parse_transcript, read_transcript
 from callbench.text.rules import Rules
 
 GUIDE = (Path(__file__).parents[2] / "style-guide.md").read_text()

@@ -101,7 +101,7 @@ def test_a_reference_reads_back_as_typed(bench, texts, channels):
     assert list(read_transcript(references(bench)[call]).turns) == to_transcript(segments).turns
 
 
-@pytest.mark.parametrize("call_id", ["a/b", ".hidden", "README", "é 1%20", "x.wav"])
+@pytest.mark.parametrize("call_id", ["a/b", ".hidden", "README", "é 1%20", "x.wav", "звонок/" * 8])
 def test_any_call_id_finds_its_reference(tmp_path, call_id):
     bench = Bench.make(tmp_path, [{"call_id": call_id, "audio": "audio/1.wav"}], size=1)
     bench.draw()

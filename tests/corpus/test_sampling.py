@@ -2,11 +2,9 @@ import random
 import re
 from collections import Counter
 
-import boto3
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from moto.server import ThreadedMotoServer
 
 from callbench.corpus import recordings
 from callbench.corpus.manifest import SampledCall
@@ -14,6 +12,7 @@ from callbench.corpus.population import read_population
 from callbench.corpus.sampling import allocate, split
 from callbench.corpus.summary import describe
 from callbench.errors import InputError
+from callbench.store.s3 import Bucket
 from tests.workspaces import Bench, calls, write_noise
 
 
@@ -234,20 +233,11 @@ def test_a_call_id_cannot_lead_outside_the_workspace(tmp_path):
     assert (bench.workspace.holdout / call.audio).resolve().parent.name == "audio"
 
 
-def test_audio_comes_from_s3_and_an_expired_object_is_passed_over(tmp_path, monkeypatch):
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    try:
-        monkeypatch.setenv("AWS_ENDPOINT_URL", "http://{}:{}".format(*server.get_host_and_port()))
-        recordings.s3_client.cache_clear()
-        s3 = boto3.client("s3")
-        s3.create_bucket(Bucket="calls")
-        write_noise(tmp_path / "one.wav", "one")
-        s3.upload_file(str(tmp_path / "one.wav"), "calls", "day 1/0.wav")
-        rows = calls(2, audio=lambda i: f"s3://calls/day 1/{i}.wav")
-        assert [call.call_id for call in Bench.make(tmp_path / "a", rows).draw().calls] == ["000"]
-        with pytest.raises(InputError, match="Check the bucket"):
-            Bench.make(tmp_path / "b", calls(2, audio=lambda i: f"s3://typo/{i}.wav")).draw()
-    finally:
-        server.stop()
-        recordings.s3_client.cache_clear()
+@pytest.mark.parametrize("s3_address", ["moto"], indirect=True)
+def test_audio_comes_from_s3_and_an_expired_object_is_passed_over(tmp_path, s3_address):
+    write_noise(tmp_path / "one.wav", "one")
+    Bucket(s3_address).write("day 1/0.wav", (tmp_path / "one.wav").read_bytes())
+    rows = calls(2, audio=lambda i: f"{s3_address}/day 1/{i}.wav")
+    assert [call.call_id for call in Bench.make(tmp_path / "a", rows).draw().calls] == ["000"]
+    with pytest.raises(InputError, match="Check the bucket"):
+        Bench.make(tmp_path / "b", calls(2, audio=lambda i: f"s3://typo/{i}.wav")).draw()

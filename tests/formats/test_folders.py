@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from callbench.errors import InputError
-from callbench.formats.transcripts import find_transcripts, find_unreadable, match_ids
+from callbench.formats.folders import find_transcripts, find_unreadable, match_ids
 
 
 def folder_of(folder, *names):

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from callbench.errors import InputError
-from callbench.formats.transcripts import SUFFIXES, parse_transcript, read_transcript
+from callbench.formats.folders import SUFFIXES
+from callbench.formats.transcripts import parse_transcript, read_transcript
 
 TEXT_SUFFIXES = [suffix for suffix in SUFFIXES if suffix != ".docx"]
 

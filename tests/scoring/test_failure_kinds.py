@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from callbench.formats.transcripts import find_transcripts, read_transcript
+from callbench.formats.folders import find_transcripts
+from callbench.formats.transcripts import read_transcript
 from callbench.records import Transcript, Turn
 from callbench.scoring.alignment import align, prepare
 from callbench.scoring.failure_kinds import failure_kinds

@@ -3,7 +3,8 @@ import random
 import pytest
 
 from callbench.audio.speech import Speech
-from callbench.formats.transcripts import find_transcripts, read_transcript
+from callbench.formats.folders import find_transcripts
+from callbench.formats.transcripts import read_transcript
 from callbench.records import Transcript, Turn
 from callbench.scoring.signals import Thresholds, judge, measure
 from callbench.text.common_words import COMMON_WORDS

@@ -13,7 +13,8 @@ from callbench.analysis.tables import ERROR_KINDS
 from callbench.analysis.tallies import Tally
 from callbench.analysis.words import SLOT_ERRORS
 from callbench.errors import InputError, listing
-from callbench.formats.transcripts import find_unreadable, match_ids, read_source
+from callbench.formats.folders import find_unreadable, match_ids
+from callbench.formats.transcripts import read_source
 from callbench.records import Call
 from callbench.scoring.details import SLOT_KINDS, WORD_CLASSES
 from callbench.stats.intervals import Design

@@ -17,7 +17,7 @@ from callbench.console import progress
 from callbench.errors import InputError, counted, listing, suggestion
 from callbench.files import find_file
 from callbench.formats.call_log import caller_keys, flags, numbers, read_call_log
-from callbench.formats.transcripts import match_ids
+from callbench.formats.folders import match_ids
 from callbench.records import Call
 
 _OWN_COLUMNS = ("row", "call_id", "audio", "started_at", "caller_id")

@@ -13,7 +13,7 @@ from callbench.corpus.recordings import locate
 from callbench.errors import InputError, listing
 from callbench.files import read_text
 from callbench.formats.call_log import read_call_log
-from callbench.formats.transcripts import match_ids
+from callbench.formats.folders import match_ids
 from callbench.text.rules import NORMALISER_VERSION, Rules
 
 

@@ -15,7 +15,7 @@ import soxr
 from callbench.audio.facts import HEADERLESS
 from callbench.audio.sndfile import SIGNATURES, open_sndfile, wav_data_share
 from callbench.audio.stream import Samples, Stream, check_length, unreadable
-from callbench.errors import InputError
+from callbench.errors import InputError, cannot_read
 
 __all__ = ["Audio", "Samples", "open_audio", "read_audio", "resample", "resampled"]
 
@@ -92,7 +92,7 @@ def _open_file(path: Path) -> BinaryIO:
         with path.open("rb") as named:
             return os.fdopen(os.dup(named.fileno()), "rb", buffering=0)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+        raise cannot_read(path, error) from error
 
 
 def _open_stream(path: Path, file: BinaryIO, stack: ExitStack) -> Stream:

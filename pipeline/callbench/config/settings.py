@@ -24,6 +24,7 @@ from callbench.config.sample import Sample
 from callbench.config.scoring import Scoring
 from callbench.config.screen import Screen
 from callbench.errors import InputError, suggestion
+from callbench.files import is_on_s3
 
 # An entry's name becomes a stage name, a folder name and a word in a command.
 _ENTRY_NAME = re.compile(r"\w[\w.-]{0,63}")
@@ -59,7 +60,7 @@ class Settings(Section):
 
     @property
     def store_on_s3(self) -> bool:
-        return self.store.lower().startswith("s3://")
+        return is_on_s3(self.store)
 
     @field_validator("store")
     @classmethod

@@ -13,7 +13,7 @@ from callbench.corpus.packs import GUIDE_IN_PACK
 from callbench.errors import InputError, listing
 from callbench.files import MAX_TEXT_BYTES
 from callbench.formats.draft_mark import Mark, without_marks
-from callbench.formats.folders import SUFFIXES, name_parts
+from callbench.formats.folders import LITTER, SUFFIXES, name_parts
 from callbench.formats.transcripts import parse_transcript, read_source
 from callbench.records import Transcript
 
@@ -21,9 +21,6 @@ from callbench.records import Transcript
 MAX_UNPACKED_BYTES = 500_000_000
 # Several times the largest sample that anyone would pay to have typed.
 MAX_FILES = 20_000
-
-# What file managers leave behind.
-_LITTER = {"thumbs.db", "desktop.ini"}
 
 
 @dataclass(frozen=True)
@@ -74,14 +71,10 @@ def _walk(source: Path) -> Iterator[Path]:
 def _candidate(name: str, path: Path) -> Delivered | None:
     base = PurePosixPath(name.replace("\\", "/")).name
     parts = name_parts(base)
-    if not parts or base.lower() in _LITTER or parts[0] == Path(GUIDE_IN_PACK).stem:
+    if not parts or LITTER.fullmatch(base) or parts[0] == Path(GUIDE_IN_PACK).stem:
         return None
-    fault = (
-        None
-        if parts[1] in SUFFIXES
-        else "callbench cannot read this format. Ask for text or .docx."
-    )
-    return Delivered(name, parts[0], path, fault=fault)
+    fault = "callbench cannot read this format. Ask for text or .docx."
+    return Delivered(name, parts[0], path, fault=None if parts[1] in SUFFIXES else fault)
 
 
 def _unpack(path: Path, scratch: Path) -> list[Delivered]:

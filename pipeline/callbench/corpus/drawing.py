@@ -105,7 +105,7 @@ def draw(workspace: Workspace, dropped: Sequence[str] = (), seen: Sequence[str] 
     """A new sample by the current settings, with its audio copied in. It is not yet saved."""
     sample = workspace.settings.sample
     population = read_population(workspace, sample)
-    traffic = {cell: len(rows) for cell, rows in population.rows.items()}
+    traffic = population.traffic
     if not traffic:
         raise InputError(
             f"Every call in {population.path} is excluded or diagnostic, which leaves none to "
@@ -128,7 +128,7 @@ def draw_fresh(
     sample = frozen.sample.model_copy(update={"size": size, "holdout": 1.0, "diagnostic": None})
     intake = _reopen(workspace, frozen)
     check(intake.population)
-    traffic = {cell: len(rows) for cell, rows in intake.population.rows.items()}
+    traffic = intake.population.traffic
     calls = _add_up_to(size, intake, frozen.model_copy(update={"calls": ()}), traffic)
     if not calls and intake.unreadable:
         raise _unreadable(intake)
@@ -146,7 +146,7 @@ def _unreadable(intake: _Intake) -> InputError:
 
 def _manifest(intake: _Intake, sample: Sample, calls: list[SampledCall]) -> Manifest:
     population = intake.population
-    traffic = {cell: len(rows) for cell, rows in population.rows.items()}
+    traffic = population.traffic
     size = min(sample.size, sum(traffic.values()))
     wanted = allocate(size, _shares(sample, traffic), sample.min_per_cell)
     sampled = Counter(call.cell for call in calls if call.part != "diagnostic")
@@ -234,7 +234,7 @@ def _add_up_to(
     sample = manifest.sample
     shares = _shares(sample, traffic)
     held = Counter(call.cell for call in manifest.part("holdout"))
-    room = {cell: len(rows) for cell, rows in intake.population.rows.items()}
+    room = intake.population.traffic
     added: list[SampledCall] = []
     # Only trying shows how many of a cell's rows are still usable. What one lacks goes to others.
     while quotas := allocate(count - len(added), shares, sample.min_per_cell, room, held):

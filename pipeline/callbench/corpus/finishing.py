@@ -27,11 +27,14 @@ from callbench.corpus.manifest import Manifest
 from callbench.corpus.references import sampled_files
 from callbench.errors import InputError, listing
 from callbench.files import file_sha256, read_text, write_json
+from callbench.formats.folders import is_stray
 from callbench.formats.stored import FORMAT_VERSION
 from callbench.formats.transcripts import parse_json, read_transcript
 
 # In a reference, an ambiguous amount's first word carries what the listener said it means.
 _VALUE = re.compile(r'"entity": "MONEY=([^"]*)"')
+# Leaves room for ".json" within the 255 bytes that file systems allow.
+_MAX_STEM = 250
 
 
 class FrozenError(InputError):
@@ -160,10 +163,9 @@ def _keep(workspace: Workspace, version: Version, old: Path) -> Version:
 
 def _stem(call_id: str) -> str:
     stem = quote(call_id, safe="")
-    # A folder's readers pass over hidden files and names such as README.
-    if stem.startswith(".") or stem.lower() in ("readme", "license", "licence"):
-        return f"%{ord(stem[0]):02X}{stem[1:]}"
-    return stem
+    if len(stem) > _MAX_STEM:  # a letter outside ASCII takes up to twelve characters
+        stem = "".join(quote(c, safe="") if c.isascii() else c for c in call_id)
+    return f"%{ord(stem[0]):02X}{stem[1:]}" if is_stray(stem) else stem
 
 
 def _document(segments: Sequence[Segment]) -> dict[str, object]:

@@ -27,7 +27,8 @@ from callbench.corpus.manifest import Manifest
 from callbench.corpus.packs import STAGES, Pack, Sent, Stage, last_sent, read_packs
 from callbench.corpus.references import sampled_files
 from callbench.errors import InputError, listing
-from callbench.formats.transcripts import match_ids, parse_transcript, read_transcript
+from callbench.formats.folders import match_ids
+from callbench.formats.transcripts import parse_transcript, read_transcript
 from callbench.records import Transcript
 from callbench.text.tokens import split_word
 
@@ -85,9 +86,9 @@ def plan_import(
         raise InputError(
             f"--accept: not in the sample: {listing(sorted(unknown))}. Give a call ID."
         )
-    stems = {file.stem: Path(str(place)) for place, file in enumerate(files)}
+    stems = {file.stem: file.stem for file in files}
     matched = match_ids([*ids, *manifest.lookalikes], stems).matched
-    named = {files[int(matched[c].name)].stem: c for c in ids if c in matched}
+    named = {matched[call_id]: call_id for call_id in ids if call_id in matched}
     items: list[Item] = []
     rivals: dict[tuple[str, Stage], list[tuple[Delivered, Sent | None]]] = defaultdict(list)
     for file in files:

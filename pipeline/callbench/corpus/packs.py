@@ -30,6 +30,7 @@ from callbench.corpus.style_guide import GUIDE_NAME
 from callbench.errors import InputError, counted
 from callbench.files import read_text, write_text
 from callbench.formats.draft_mark import Mark
+from callbench.formats.folders import is_stray
 from callbench.store.versioned import Kept, read_versioned, write_versioned
 
 Stage = Literal["first", "second"]
@@ -194,10 +195,10 @@ def pack_stem(call_id: str) -> str:
 
 def _stems(call_ids: Sequence[str]) -> Mapping[str, str]:
     """Names that differ on every file system. The draft's first line names the call in any case."""
-    stems, used = {}, {"readme", "license", "licence", Path(GUIDE_IN_PACK).stem}
+    stems, used = {}, {Path(GUIDE_IN_PACK).stem}
     for number, call_id in enumerate(call_ids, 1):
         stem = pack_stem(call_id)
-        if stem.casefold() in used or stem.startswith("."):
+        if stem.casefold() in used or is_stray(stem):
             stem = f"{number}~{stem}"
         used.add(stem.casefold())
         stems[call_id] = stem

@@ -57,6 +57,10 @@ class Population:
     # The day of the log's last call, where that falls short of the end of the wanted quarter.
     stops_on: date | None = None
 
+    @property
+    def traffic(self) -> dict[CellKey, int]:
+        return {cell: len(rows) for cell, rows in self.rows.items()}
+
     def offer(
         self, rows: Rows, count: int, last_resort: Collection[str] = ()
     ) -> Iterator[Candidate]:

@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from callbench.audio.decode import open_audio
 from callbench.errors import InputError
-from callbench.files import copy_file, file_sha256, find_file
-from callbench.store.s3 import s3_client
+from callbench.files import copy_file, file_sha256, find_file, is_on_s3
+from callbench.store.s3 import bucket_and_key, s3_client
 
 # Leaves room for a hash and a suffix within the 255 bytes that file systems allow.
 _MAX_STEM = 120
@@ -22,7 +22,7 @@ class UnreadableError(InputError):
 
 def locate(audio: str, log: Path) -> str:
     """An `audio` value of the log, as an S3 address or a path."""
-    if audio.lower().startswith("s3://"):
+    if is_on_s3(audio):
         return audio
     return str(find_file(log.parent, audio))
 
@@ -54,7 +54,7 @@ def on_disk(source: str) -> Iterator[Path]:
     """A recording's own path, or that of a temporary copy of one on S3."""
     if not source:
         raise UnreadableError("The log's `audio` column is blank. Fill it in.")
-    if not source.lower().startswith("s3://"):
+    if not is_on_s3(source):
         yield Path(source)
         return
     with TemporaryDirectory() as scratch:
@@ -67,7 +67,7 @@ def on_disk(source: str) -> Iterator[Path]:
 
 
 def _fetch(source: str, target: Path) -> None:
-    if source.lower().startswith("s3://"):
+    if is_on_s3(source):
         _download(source, target)
         return
     try:
@@ -83,7 +83,7 @@ def _fetch(source: str, target: Path) -> None:
 def _download(source: str, target: Path) -> None:
     from botocore.exceptions import BotoCoreError, ClientError
 
-    bucket, _, key = source[len("s3://") :].partition("/")
+    bucket, key = bucket_and_key(source)
     try:
         with target.open("wb") as copy:
             shutil.copyfileobj(s3_client().get_object(Bucket=bucket, Key=key)["Body"], copy)

@@ -6,7 +6,7 @@ from callbench.config.workspace import Workspace
 from callbench.console import say
 from callbench.corpus.manifest import Manifest
 from callbench.errors import InputError, counted, listing
-from callbench.formats.transcripts import find_transcripts, find_unreadable, match_ids
+from callbench.formats.folders import contents, find_transcripts, match_ids
 
 _MOST_LISTED = 200
 # The transcribers' rule of thumb: correcting a draft takes this many times the audio's length.
@@ -30,13 +30,14 @@ def report_strays(folder: Path, manifest: Manifest) -> None:
     if not folder.exists():
         return
     used = set(sampled_files(folder, manifest).values())
-    others = {name: path for name, path in find_transcripts(folder).items() if path not in used}
+    found = contents(folder)
+    others = {name: path for name, path in found.transcripts.items() if path not in used}
     left = match_ids([*manifest.dropped, *manifest.seen], others)
     if unmatched := [others[name].name for name in left.unmatched]:
         say(
             f"{folder}: {counted(len(unmatched), 'file')} of no sampled call: {listing(unmatched)}."
         )
-    if unreadable := [path.name for path in find_unreadable(folder)]:
+    if unreadable := [path.name for path in found.unreadable]:
         say(f"{folder}: cannot read {listing(unreadable)}. Save each as plain text.")
 
 

@@ -69,16 +69,14 @@ def _precision(manifest: Manifest) -> str:
 def notes(manifest: Manifest) -> list[str]:
     """What a reader of the figures should know about how the calls were chosen."""
     left_out, seen = manifest.left_out, set(manifest.seen)
+    diagnostic = left_out["diagnostic"]
+    reused = sum(call.call_id in seen for call in manifest.part("holdout"))
     counts = {
         "The settings exclude {} in the log; no figure stands for those.": left_out["excluded"],
-        "The headline leaves out {} in the log marked for the diagnostic set.": left_out[
-            "diagnostic"
-        ],
+        "The headline leaves out {} in the log marked for the diagnostic set.": diagnostic,
         "The draw passed over {} with missing or unreadable audio, taking others from the same "
         "cells where there were any.": left_out["unreadable"],
-        "For want of others, this holdout reuses {} that engines had already seen.": sum(
-            call.call_id in seen for call in manifest.part("holdout")
-        ),
+        "For want of others, this holdout reuses {} that engines had already seen.": reused,
     }
     return [text.format(counted(count, "call")) for text, count in counts.items() if count]
 

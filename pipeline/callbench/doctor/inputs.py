@@ -16,6 +16,7 @@ from callbench.corpus.references import report_strays
 from callbench.corpus.summary import ignored_settings
 from callbench.doctor.notes import Remarks
 from callbench.errors import InputError, counted, listing
+from callbench.files import is_on_s3
 from callbench.formats.transcripts import read_transcript
 from callbench.stages import capture, inject
 from callbench.stages.context import Context
@@ -58,7 +59,7 @@ def _some_sources(population: Population) -> list[str]:
 
 def _recordings(population: Population) -> Remarks:
     sources = _some_sources(population)
-    paths = [Path(source) for source in sources if not source.lower().startswith("s3://")]
+    paths = [Path(source) for source in sources if not is_on_s3(source)]
     if len(paths) < len(sources):
         yield "note", "Recordings on S3 are not checked until the sample is drawn."
     faults = []

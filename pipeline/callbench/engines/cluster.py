@@ -26,7 +26,7 @@ from callbench.engines.cluster_worker import (
     release,
     work,
 )
-from callbench.errors import InputError
+from callbench.errors import InputError, cannot_read
 
 T = TypeVar("T")
 
@@ -209,7 +209,7 @@ class Cluster(Generic[T]):
                     raise Stopped
                 audio = path.read_bytes()
             except OSError as error:
-                raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+                raise cannot_read(path, error) from None
             yield audio
 
     def _free(self, size: int) -> None:

@@ -17,8 +17,8 @@ from callbench.engines.faults import JobLost, Missing, Passing
 from callbench.engines.pieces import pieces
 from callbench.engines.streams import streams
 from callbench.errors import InputError, counted
-from callbench.formats.stored import Outcome, Response, parse_response
-from callbench.formats.transcripts import parse_json
+from callbench.formats.stored import Outcome, Response
+from callbench.formats.transcripts import parse_response
 from callbench.machine import usable_cores
 from callbench.store.journal import Journal, Journals, Part
 from callbench.store.locks import exclusive
@@ -228,7 +228,7 @@ def _nature(error: CallFailedError) -> tuple[bool, bool]:
 
 def _fault_in(response: Response) -> str | None:
     try:
-        parse_response(response, "its reply", parse_json)
+        parse_response(response, "its reply")
     except InputError as error:
         return str(error)
     return None

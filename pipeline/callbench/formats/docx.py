@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-from callbench.errors import InputError
+from callbench.errors import InputError, cannot_read
 from callbench.formats.word_tables import table_lines
 
 # An hour of speech with a tracked change in every line unpacks to about 2 MB.
@@ -48,7 +48,7 @@ def _open(path: Path) -> Any:
                 unpacked = sum(part.file_size for part in package.infolist())
             body = Document(file).element.body if unpacked <= MAX_UNPACKED_BYTES else None
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+        raise cannot_read(path, error) from error
     # lxml's errors are SyntaxErrors, and a package that lacks a part raises any of the others.
     except (
         *(BadZipFile, zlib.error, EOFError, RuntimeError),

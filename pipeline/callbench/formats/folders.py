@@ -28,6 +28,8 @@ _WHOLE_NUMBER = re.compile(r"(\d+)(?:[.,]0+)?")
 # Hidden files, and the lock files of Microsoft Office.
 _STRAY_STARTS = (".", "~$")
 _STRAY_NAMES = {"readme", "license", "licence"}
+# What macOS, Windows and office programs leave in a folder, and a shell's * may pick up.
+LITTER = re.compile(r"(?:\._|\.~lock\.|~\$).*|\.DS_Store|(?:eh)?thumbs\.db|desktop\.ini", re.I)
 
 
 File = TypeVar("File")
@@ -106,10 +108,15 @@ def _names(folder: Path) -> list[str]:
         ) from error
 
 
+def is_stray(stem: str) -> bool:
+    """Whether a file of this name is passed over, whatever its suffix."""
+    return stem.startswith(_STRAY_STARTS) or stem.lower() in _STRAY_NAMES
+
+
 def name_parts(name: str) -> tuple[str, str] | None:
     """A file name's call ID and lower-case suffix. None for a stray or a recording."""
     stem, _, ending = name.rpartition(".")
-    if not stem or name.startswith(_STRAY_STARTS) or stem.lower() in _STRAY_NAMES:
+    if not stem or is_stray(stem):
         return None
     return (normalize("NFC", stem), suffix) if (suffix := _unless_audio(ending)) else None
 

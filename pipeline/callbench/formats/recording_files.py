@@ -1,14 +1,11 @@
 """Which files are recordings, in a folder or on a command line."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from callbench.audio.facts import AUDIO_SUFFIXES
 from callbench.errors import InputError
-
-# What macOS, Windows and office programs leave in a folder, and a shell's * may pick up.
-_STRAY = re.compile(r"(?:\._|\.~lock\.|~\$).*|\.DS_Store|(?:eh)?thumbs\.db|desktop\.ini", re.I)
+from callbench.formats.folders import LITTER
 
 
 def recordings_under(folder: Path) -> list[Path]:
@@ -29,7 +26,7 @@ def recordings_among(paths: Iterable[Path]) -> list[Path]:
     """The files that were named, without strays, and the recordings in any folders."""
     found: list[Path] = []
     for path in paths:
-        if not _STRAY.fullmatch(path.name):
+        if not LITTER.fullmatch(path.name):
             found += recordings_under(path) if path.is_dir() else [path]
     if not found:
         raise InputError("None of those files is a recording. Give recordings, or their folder.")

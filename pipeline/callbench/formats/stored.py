@@ -3,14 +3,11 @@
 Responses are parsed each time they are read, so that a better parser costs no transcription.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 from callbench.errors import InputError
-from callbench.formats.cuts import uncut
-from callbench.formats.turns import interleaved
-from callbench.records import Transcript, Turn
 
 FORMAT_VERSION = 1
 
@@ -89,56 +86,8 @@ def stored_outcome(document: Any, source: str) -> Outcome:
     return Outcome(**values)
 
 
-def parse_stored(
-    document: Mapping[str, Any], source: str, parse_json: Callable[[object, str], Transcript]
-) -> Transcript:
-    outcome = stored_outcome(document, source)
-    if outcome.failure:
-        return Transcript(failure=outcome.failure, model=outcome.model)
-    model, failure = outcome.model, None
-    turns: list[Turn] = []
-    for response in outcome.responses:
-        part = parse_response(response, source, parse_json)
-        model, failure = model or part.model, failure or part.failure
-        turns += (_placed(turn, response) for turn in part.turns)
-    if failure:
-        return Transcript(failure=failure, model=model)
-    if outcome.kept_s:
-        turns = uncut(turns, outcome.kept_s)
-    return Transcript(interleaved(turns) if len(outcome.responses) > 1 else turns, model=model)
-
-
-def parse_response(
-    response: Response, source: str, parse_json: Callable[[object, str], Transcript]
-) -> Transcript:
-    from callbench.formats.transcripts import parse_transcript
-
-    if isinstance(response.body, str):
-        return parse_transcript(response.body, response.suffix, source)
-    return parse_json(response.body, source)
-
-
 def _damaged(source: str, fault: str) -> InputError:
     return InputError(
         f"{source} is a damaged callbench transcript: {fault}. Restore it, or transcribe the "
         "call again."
-    )
-
-
-def _placed(turn: Turn, response: Response) -> Turn:
-    """On the call's channel and the call's clock."""
-    if response.channel is not None:
-        turn = replace(turn, channel=response.channel)
-    if not response.offset_s:
-        return turn
-
-    def later(time_s: float | None) -> float | None:
-        return None if time_s is None else time_s + response.offset_s
-
-    return replace(
-        turn,
-        start_s=later(turn.start_s),
-        end_s=later(turn.end_s),
-        word_starts_s=turn.word_starts_s and list(map(later, turn.word_starts_s)),
-        word_ends_s=turn.word_ends_s and list(map(later, turn.word_ends_s)),
     )

@@ -3,36 +3,22 @@
 import json
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from callbench.errors import InputError, listing
 from callbench.files import read_text
 from callbench.formats import ctm, nlp, plain, srt, stm, vendors, vtt
+from callbench.formats.cuts import uncut
 from callbench.formats.docx import read_docx
 from callbench.formats.draft_mark import find_mark
 from callbench.formats.fields import bad_line
 from callbench.formats.folders import (
     SUFFIXES,
-    Match,
-    find_transcripts,
-    find_unreadable,
-    match_ids,
 )
-from callbench.formats.stored import parse_stored
-from callbench.records import Transcript
-
-__all__ = [
-    "SUFFIXES",
-    "Match",
-    "as_reference",
-    "find_transcripts",
-    "find_unreadable",
-    "match_ids",
-    "parse_json",
-    "parse_transcript",
-    "read_source",
-    "read_transcript",
-]
+from callbench.formats.stored import Response, stored_outcome
+from callbench.formats.turns import interleaved
+from callbench.records import Transcript, Turn
 
 # About ten times what is said in the longest recording that we read. Aligning two unrelated texts
 # takes time that grows with the square of their length.
@@ -87,7 +73,7 @@ def parse_transcript(text: str, suffix: str, source: str) -> Transcript:
         )
     # Joined files have byte-order marks inside, and old Windows tools end a file with Ctrl-Z.
     text = text.replace("\ufeff", "").removesuffix("\x1a")
-    if "\r" in text:
+    if "\r" in text:  # far quicker than looking for two characters
         text = _line_feeds(text)
     if "\x1b" in text:
         text = _COLOUR.sub("", text)
@@ -133,8 +119,6 @@ def _too_long(source: str, limit: str) -> InputError:
 
 
 def _line_feeds(text: str) -> str:
-    if "\r" not in text:  # far quicker than looking for two characters
-        return text
     text = text.replace("\r\n", "\n")
     # Text that was converted for Windows twice ends its lines with CR CR LF.
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
@@ -145,13 +129,55 @@ def parse_json(document: object, source: str) -> Transcript:
     if not (isinstance(document, dict) and "callbench" in document):
         return vendors.parse(document, source)
     try:
-        return parse_stored(document, source, parse_json)
+        return _parse_stored(document, source)
     except InputError:
         raise
     except vendors.DAMAGE as error:
         raise InputError(
             f"{source} is a damaged callbench transcript. Restore it, or transcribe the call again."
         ) from error
+
+
+def _parse_stored(document: object, source: str) -> Transcript:
+    outcome = stored_outcome(document, source)
+    if outcome.failure:
+        return Transcript(failure=outcome.failure, model=outcome.model)
+    model, failure = outcome.model, None
+    turns: list[Turn] = []
+    for response in outcome.responses:
+        part = parse_response(response, source)
+        model, failure = model or part.model, failure or part.failure
+        turns += (_placed(turn, response) for turn in part.turns)
+    if failure:
+        return Transcript(failure=failure, model=model)
+    if outcome.kept_s:
+        turns = uncut(turns, outcome.kept_s)
+    return Transcript(interleaved(turns) if len(outcome.responses) > 1 else turns, model=model)
+
+
+def parse_response(response: Response, source: str) -> Transcript:
+    if isinstance(response.body, str):
+        return parse_transcript(response.body, response.suffix, source)
+    return parse_json(response.body, source)
+
+
+def _placed(turn: Turn, response: Response) -> Turn:
+    """On the call's channel and the call's clock."""
+    if response.channel is not None:
+        turn = replace(turn, channel=response.channel)
+    if not response.offset_s:
+        return turn
+
+    def later(time_s: float | None) -> float | None:
+        return None if time_s is None else time_s + response.offset_s
+
+    return replace(
+        turn,
+        start_s=later(turn.start_s),
+        end_s=later(turn.end_s),
+        word_starts_s=turn.word_starts_s and list(map(later, turn.word_starts_s)),
+        word_ends_s=turn.word_ends_s and list(map(later, turn.word_ends_s)),
+    )
 
 
 def _parse_json_text(text: str, source: str) -> Transcript:

@@ -21,6 +21,11 @@ def s3_client() -> Any:
     return boto3.Session().client("s3", config=Config(max_pool_connections=CONNECTIONS))
 
 
+def bucket_and_key(address: str) -> tuple[str, str]:
+    bucket, _, key = address[len("s3://") :].partition("/")
+    return bucket, key
+
+
 @dataclass(frozen=True)
 class Bucket:
     """The objects under one `s3://bucket/prefix`."""
@@ -53,7 +58,7 @@ class Bucket:
             s3_client().delete_object(**self.place(name))
 
     def place(self, name: str) -> dict[str, str]:
-        bucket, _, prefix = self.address[len("s3://") :].partition("/")
+        bucket, prefix = bucket_and_key(self.address)
         return {"Bucket": bucket, "Key": f"{prefix.strip('/')}/{name}".lstrip("/")}
 
     @contextmanager

@@ -21,7 +21,7 @@ from callbench.formats.call_log.header import Wanted, name_key
 from callbench.formats.call_log.ids import check_ids
 from callbench.formats.call_log.spelled_dates import ORDERS, readings
 from callbench.formats.call_log.values import NO, YES
-from callbench.formats.transcripts import match_ids
+from callbench.formats.folders import match_ids
 from callbench.text.slots import slots
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
