@@ -1,5 +1,7 @@
 """The command line. It parses and prints; commands import their heavy parts when they run."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -69,6 +71,8 @@ def main(args: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Windows pipe's code page may lack the letters of a name.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Or Python searches every library for garbage as it ends: 0.7 s after Great Expectations.
+    atexit.register(gc.freeze)
     try:
         app(args, prog_name="callbench")
     except InputError as error:
