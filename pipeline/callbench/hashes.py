@@ -1,6 +1,7 @@
 """File hashes remembered between runs, so that an unchanged run reads no audio."""
 
 import json
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -35,8 +36,20 @@ class Hashes:
 
 def visible_files(folder: Path) -> list[Path]:
     """Relative paths, without hidden files, half-written ones and bytecode."""
-    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return sorted(n for n in names if not any(p.startswith((".", "__pycache__")) for p in n.parts))
+    return [Path(*parts) for parts in sorted(_visible(str(folder), ()))]
+
+
+def _visible(folder: str, within: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    """Far quicker than `rglob`, and it never enters a hidden folder."""
+    try:
+        entries = [e for e in os.scandir(folder) if not e.name.startswith((".", "__pycache__"))]
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return
+    for entry in entries:
+        if entry.is_dir(follow_symlinks=False):
+            yield from _visible(entry.path, (*within, entry.name))
+        elif os.path.isfile(entry):  # noqa: PTH113 - the entry's own raises for a looping link
+            yield *within, entry.name
 
 
 @contextmanager
