@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -10,6 +11,7 @@ import numpy as np
 from callbench.analysis.confidence_findings import Figure
 from callbench.analysis.findings import Rate
 from callbench.analysis.tallies import rates
+from callbench.analysis.workers import in_workers
 from callbench.formats.transcripts import as_reference, read_transcript
 from callbench.machine import uncollected
 from callbench.records import Call, Transcript
@@ -33,25 +35,39 @@ class Heard:
     models: set[str] = field(default_factory=set)
 
 
-@uncollected()
 def mark_calls(
     references: Mapping[str, Path], hypotheses: Mapping[str, Mapping[str, Path]], rules: Rules
 ) -> dict[str, Heard]:
     """A call with no transcript, or a failed one, is marked as all deleted."""
-    rules = replace(rules, normaliser="fair")
+    calls = [
+        (path, [files.get(call_id) for files in hypotheses.values()])
+        for call_id, path in references.items()
+    ]
     found = {name: Heard() for name in hypotheses}
-    for call_id, path in references.items():
-        reference = prepare(as_reference(read_transcript(path), path), rules)
-        key = answer_key(reference)
-        for name, files in hypotheses.items():
-            written = read_transcript(files[call_id]) if call_id in files else None
-            if not written or written.failure:
-                found[name].failed.add(call_id)
-            elif written.model:
-                found[name].models.add(written.model)
-            alignment = align(reference, prepare(written or Transcript(), rules))
-            found[name].marked[call_id] = mark(alignment, key)
+    with in_workers(partial(_mark_call, replace(rules, normaliser="fair")), calls) as results:
+        for call_id, engines in zip(references, results, strict=True):
+            for heard, (marked, failed, model) in zip(found.values(), engines, strict=True):
+                heard.marked[call_id] = marked
+                if failed:
+                    heard.failed.add(call_id)
+                elif model:
+                    heard.models.add(model)
     return found
+
+
+@uncollected()
+def _mark_call(
+    rules: Rules, call: tuple[Path, Sequence[Path | None]]
+) -> list[tuple[Marked, bool, str | None]]:
+    """For each engine: its marks, whether it failed, and the model that it named."""
+    path, files = call
+    reference = prepare(as_reference(read_transcript(path), path), rules)
+    key, engines = answer_key(reference), []
+    for file in files:
+        written = read_transcript(file) if file else Transcript()
+        marked = mark(align(reference, prepare(written, rules)), key)
+        engines.append((marked, not file or bool(written.failure), written.model))
+    return engines
 
 
 @dataclass(frozen=True)

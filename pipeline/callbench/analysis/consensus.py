@@ -1,10 +1,11 @@
 """Spans where every engine heard the same thing, and the reference says otherwise.
 
 Engines share blind spots, so a short agreement proves little. The thresholds are judgements,
-tried on the Earnings-21 references; docs/transcribers.md has the figures.
+tried on the Earnings-21 references; docs/references.md has the figures.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from callbench.scoring.alignment import Alignment, Prepared, Run, align
@@ -37,11 +38,12 @@ def against_reference(reference: Prepared, hypotheses: Sequence[Prepared]) -> li
         (align(reference, hypothesis) for hypothesis in hypotheses), key=lambda a: a.counts.errors
     )
     heard = closest.hypothesis
-    witnesses = [(other, align(heard, other.hypothesis)) for other in others]
+    # Most calls never need these alignments, which would double the time.
+    witnesses = [(other, cache(partial(align, heard, other.hypothesis))) for other in others]
     if (
         len(heard) >= MIN_CALL_WORDS
         and closest.counts.errors > OTHER_CALL_WER * max(len(reference), len(heard))
-        and min(w.counts.errors for _, w in witnesses) < ENGINES_APART_WER * len(heard)
+        and min(w().counts.errors for _, w in witnesses) < ENGINES_APART_WER * len(heard)
     ):
         opening = (_written(side, 0, min(len(side), PASSAGE_WORDS)) for side in (reference, heard))
         return [Span(0, next(opening), next(opening), whole_call=True)]
@@ -74,14 +76,14 @@ def _nearby(codes: str, side: Prepared, at: int) -> bool:
     )
 
 
-def _confirms(run: Run, scored: Alignment, witness: Alignment) -> bool:
+def _confirms(run: Run, scored: Alignment, witness: Callable[[], Alignment]) -> bool:
     """Whether another engine sides with the closest one (`witness`), not the reference."""
     a, b, c, d = run
     if d - c >= PASSAGE_WORDS:
-        return _shares(witness, c, d)
+        return _shares(witness(), c, d)
     if scored.ref_correct(max(a - 1, 0), b + 1):
         return False
-    return witness.ref_correct(max(c - 1, 0), d + 1) if c == d else witness.ref_correct(c, d)
+    return witness().ref_correct(max(c - 1, 0), d + 1) if c == d else witness().ref_correct(c, d)
 
 
 def _shares(witness: Alignment, start: int, end: int) -> bool:

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from callbench.analysis.lists import load_rules
 from callbench.analysis.reference_check import WHOLE_CALL, Evidence, Finding, check_reference
+from callbench.analysis.workers import in_workers
 from callbench.audio.facts import AudioFacts
 from callbench.console import say
 from callbench.corpus.annotations import latest, to_transcript
@@ -16,15 +18,17 @@ from callbench.corpus.finishing import folder_of
 from callbench.corpus.manifest import SampledCall
 from callbench.corpus.packs import STAGES, Stage, last_sent, read_packs
 from callbench.corpus.references import sampled_files
-from callbench.corpus.style_guide import GUIDE_NAME, load_guide
+from callbench.corpus.style_guide import GUIDE_NAME, Guide, load_guide
 from callbench.errors import InputError, counted
 from callbench.files import write_text
 from callbench.formats.transcripts import parse_transcript, read_transcript
+from callbench.machine import uncollected
 from callbench.records import Transcript
 from callbench.stages.audio import read_facts
 from callbench.stages.context import Context
 from callbench.stages.tables import read_rows
 from callbench.store.transcripts import Store
+from callbench.text.rules import Rules
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,16 @@ class Checked:
     file: Path
     engines: int  # how many it was compared with
     findings: Sequence[Finding]
+
+
+@dataclass(frozen=True)
+class _Pass:
+    call_id: str
+    stage: Stage
+    file: Path
+    heard: dict[str, Path]  # by engine
+    audio: AudioFacts | None
+    drafts: list[str]
 
 
 def run(now: Context) -> None:
@@ -65,25 +79,32 @@ def check_references(now: Context) -> list[Checked]:
     measured = read_facts(workspace) if (workspace.work / "audio.parquet").exists() else {}
     files = {stage: sampled_files(folder_of(workspace, stage), now.manifest) for stage in STAGES}
     sent = {stage: last_sent(packs, stage) for stage in STAGES}
-    checked = []
+    passes = []
     for call in sorted(now.manifest.calls, key=lambda call: PARTS.index(call.part)):
         call_id = call.call_id
         if not (stages := [stage for stage in STAGES if call_id in files[stage]]):
             continue
-        engines, audio = _readable(heard.get(call_id, {})), _audio(now, call, measured)
+        engines, audio = heard.get(call_id, {}), _audio(now, call, measured)
         for stage in stages:
             path, drafts = files[stage][call_id], []
             if last := latest(workspace, call_id, stage):
                 drafts.append(to_transcript(last.draft.segments).text)
             if out := sent[stage].get(call_id):
                 drafts.append(parse_transcript(out.text, ".txt", call_id).text)
-            try:
-                evidence = Evidence(read_transcript(path), engines, audio, drafts)
-                findings = check_reference(evidence, guide, rules)
-            except InputError as error:
-                findings = [Finding("unreadable", WHOLE_CALL, "", str(error))]
-            checked.append(Checked(call_id, stage, path, len(engines), findings))
-    return checked
+            passes.append(_Pass(call_id, stage, path, engines, audio, drafts))
+    with in_workers(partial(_check, guide, rules), passes) as checked:
+        return list(checked)
+
+
+@uncollected()
+def _check(guide: Guide | None, rules: Rules, one: _Pass) -> Checked:
+    engines = _readable(one.heard)
+    try:
+        evidence = Evidence(read_transcript(one.file), engines, one.audio, one.drafts)
+        findings = check_reference(evidence, guide, rules)
+    except InputError as error:
+        findings = [Finding("unreadable", WHOLE_CALL, "", str(error))]
+    return Checked(one.call_id, one.stage, one.file, len(engines), findings)
 
 
 def _engine_files(now: Context) -> dict[str, dict[str, Path]]:

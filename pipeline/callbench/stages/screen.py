@@ -1,13 +1,27 @@
 """The `screen` stage."""
 
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from callbench.analysis.screening import load_screen_rules, review_rows, review_table, screen_call
+from callbench.analysis.screening import (
+    Screened,
+    ScreenRules,
+    load_screen_rules,
+    review_rows,
+    review_table,
+    screen_call,
+)
+from callbench.analysis.workers import in_workers
+from callbench.audio.speech import Speech
 from callbench.console import say
 from callbench.errors import counted
 from callbench.files import replacing
 from callbench.formats.transcripts import read_transcript
+from callbench.machine import uncollected
 from callbench.reports.spreadsheet import write_csv
 from callbench.scoring.signals import BASELINE, SIGNALS
 from callbench.stages.context import Context
@@ -27,18 +41,33 @@ def run(now: Context) -> None:
     rules = load_screen_rules(settings.screen, settings.scoring.locale, workspace.root)
     store, speech = Store(workspace.store), read_speech(workspace)
     parts = {call.call_id: call.part for call in now.manifest.calls}
+    indexes = {
+        engine: read_rows(workspace.work / "transcripts" / f"{engine}.parquet")
+        for engine in settings.engines
+    }
+    calls = [
+        (row["call_id"], store.path(row["key"]), speech[row["call_id"]])
+        for index in indexes.values()
+        for row in index
+    ]
     signals, flags = [], []
-    for engine in settings.engines:
-        index, flagged = read_rows(workspace.work / "transcripts" / f"{engine}.parquet"), 0
-        for row in index:
-            call_id, transcript = row["call_id"], read_transcript(store.path(row["key"]))
-            result = screen_call(call_id, transcript, speech[call_id], rules)
-            labels = {"engine": engine, "call_id": call_id, "part": parts[call_id]}
-            signals.append({**labels, **(result.scores or {})})
-            flags += [{**labels, **flag} for flag in review_rows(result)]
-            flagged += bool(result.flags)
-        say(f"{engine}: flagged {flagged:,} of {counted(len(index), 'call')}.")
+    with in_workers(partial(_screen, rules), calls) as results:
+        for engine, index in indexes.items():
+            flagged = 0
+            for result in islice(results, len(index)):
+                call_id = result.call_id
+                labels = {"engine": engine, "call_id": call_id, "part": parts[call_id]}
+                signals.append({**labels, **(result.scores or {})})
+                flags += [{**labels, **flag} for flag in review_rows(result)]
+                flagged += bool(result.flags)
+            say(f"{engine}: flagged {flagged:,} of {counted(len(index), 'call')}.")
     folder = workspace.work / "screen"
     with replacing(folder / "signals.parquet") as scratch:
         pq.write_table(pa.Table.from_pylist(signals, SIGNALS_SCHEMA), scratch)
     write_csv(review_table(flags, "engine", "part"), folder / "flags.csv")
+
+
+@uncollected()
+def _screen(rules: ScreenRules, call: tuple[str, Path, Speech]) -> Screened:
+    call_id, path, speech = call
+    return screen_call(call_id, read_transcript(path), speech, rules)

@@ -118,7 +118,7 @@ def test_a_blind_report_gets_blind_pages(tmp_path, cli):
 
 
 def test_workers_write_the_same_pages_as_one_process(tmp_path, cli, monkeypatch):
-    write_calls(tmp_path, {f"{number}.txt": CALL for number in range(4)})
+    write_calls(tmp_path, {f"{number}.txt": CALL for number in range(5)})
     cli(*score_command(tmp_path, "acme"))
 
     def built():
@@ -127,6 +127,6 @@ def test_workers_write_the_same_pages_as_one_process(tmp_path, cli, monkeypatch)
         return {page.name: page.read_bytes() for page in tmp_path.rglob("out/review/**/*.html")}
 
     alone = built()
-    monkeypatch.setattr("callbench.reports.review.pages._BATCH_WORDS", 1)
-    monkeypatch.setattr("callbench.reports.review.pages.usable_cores", lambda: 2)
-    assert built() == alone and len(alone) == 5
+    monkeypatch.setattr("callbench.analysis.workers._BATCH_S", 0)
+    monkeypatch.setattr("callbench.analysis.workers.usable_cores", lambda: 2)
+    assert built() == alone and len(alone) == 6

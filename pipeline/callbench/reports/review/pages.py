@@ -2,8 +2,6 @@
 
 import json
 import os
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,19 +13,15 @@ from markupsafe import Markup
 from callbench.analysis.review_calls import Review, ReviewCall, realign
 from callbench.analysis.review_lineup import line_up
 from callbench.analysis.review_marks import ERROR_CLASSES
-from callbench.analysis.scores import MOST_WORKERS
+from callbench.analysis.workers import in_workers
 from callbench.console import progress
 from callbench.errors import InputError
 from callbench.files import copy_file, json_sha256, write_text
-from callbench.machine import uncollected, usable_cores
+from callbench.machine import uncollected
 from callbench.reports.bakeoff import environment
 from callbench.reports.review.names import page_stem, remove_others
 
 STATIC = Path(__file__).with_name("static")
-# About a quarter of a second's work, counted over all engines. Less is not worth a worker's start.
-_BATCH_WORDS = 25_000
-# Reading and writing the files of the shortest call takes as long as this many words.
-_CALL_WORDS = 200
 
 
 class Written(NamedTuple):
@@ -53,7 +47,8 @@ def write_review(
     frame = replace(review, calls=())
     reuse = package_sha256 and json_sha256([package_sha256, repr(frame), prefix])
     site = _Site(frame, folder.resolve(), copies.resolve(), prefix, reuse)
-    pages = list(progress(_write_calls(site, review), len(review.calls), "Review pages"))
+    with in_workers(site.write_call, review.calls) as written:
+        pages = list(progress(written, len(review.calls), "Review pages"))
     played = [page.played for page in pages]
     names = [f"{page_stem(call.source.call_id)}.html" for call in review.calls]
     remove_others(site.pages, set(names))
@@ -137,26 +132,6 @@ def _address(path: Path, folder: Path) -> str:
         return quote(os.fsencode(Path(os.path.relpath(path, folder)).as_posix()))
     except ValueError:  # on another of Windows's drives
         return path.as_uri()
-
-
-def _write_calls(site: _Site, review: Review) -> Iterator[_Page]:
-    calls = review.calls
-    words = sum(call.ref_words * len(review.engines) + _CALL_WORDS for call in calls)
-    batches = min(words // _BATCH_WORDS, len(calls))
-    workers = min(usable_cores(), batches // 2, MOST_WORKERS)
-    if workers < 2:
-        return map(site.write_call, calls)
-    # The workers start here, before the progress bar's thread, which a fork must not copy.
-    pool = ProcessPoolExecutor(workers)
-    written = pool.map(site.write_call, calls, chunksize=len(calls) // batches)
-
-    def results() -> Iterator[_Page]:
-        try:
-            yield from written
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-    return results()
 
 
 def _listed(call: ReviewCall, review: Review) -> dict[str, object]:
