@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from callbench.config.workspace import Workspace
-from callbench.corpus.annotations import Pass, Version, kept_file, latest, same_person
+from callbench.corpus.annotations import TYPED_PASSES, Pass, Version, kept_file, latest, same_person
 from callbench.corpus.finishing import authors, holds
 from callbench.corpus.manifest import Manifest, SampledCall
-from callbench.corpus.packs import STAGES
 from callbench.corpus.passes import double_pass_calls
 from callbench.corpus.references import sampled_files
 from callbench.records import Part
@@ -90,7 +89,7 @@ class Board:
 
     def _reopened(self, call_id: str) -> str | None:
         """Adjudication closes both passes, and would strand any unfinished change to one."""
-        for stage in STAGES:
+        for stage in TYPED_PASSES:
             last, file = latest(self.workspace, call_id, stage), self.file(call_id, stage)
             if last and file and self._departs(last, file):
                 return f"It is waiting for {last.by}'s changes to the {stage} pass."

@@ -30,7 +30,11 @@ UNCLEAR = "unclear"
 # Leaves room for a hash within the 255 bytes that file systems allow.
 _MAX_STEM = 120
 
+# A variable that holds one is called `stage`, as the stored field is, since `pass` is reserved.
 Pass = Literal["first", "second", "adjudication"]
+# Those that a person makes alone, and so can go out in a pack.
+TypedPass = Literal["first", "second"]
+TYPED_PASSES: tuple[TypedPass, ...] = ("first", "second")
 State = Literal["draft", "editing", "finished", "set aside"]
 
 

@@ -18,8 +18,8 @@ from callbench.corpus.annotations import (
     save_version,
     to_segments,
 )
-from callbench.corpus.manifest import Manifest, SampledCall
-from callbench.corpus.passes import double_pass_calls, engine_behind
+from callbench.corpus.manifest import PARTS, Manifest, SampledCall
+from callbench.corpus.passes import double_pass_calls, engine_behind, folder_of
 from callbench.corpus.references import sampled_files
 from callbench.files import json_sha256
 from callbench.formats.transcripts import read_transcript
@@ -30,7 +30,6 @@ from callbench.text.tokens import ends_sentence
 # The engines' transcripts, by call ID and then by engine.
 Heard = Mapping[str, Mapping[str, Path]]
 
-PARTS = ("holdout", "development", "diagnostic")  # in the order in which they are needed
 # A long turn is cut at the first sentence end after ten seconds or so of speech, which is about
 # what a listener can keep in mind, and at the latest after twice that.
 _TURN_WORDS = 25
@@ -81,8 +80,7 @@ def _rotate(
 ) -> Iterator[Version]:
     """Each call goes to the engine with the fewest drafts in its set, then its cell, then all."""
     seed = manifest.sample.seed
-    folder = workspace.second_pass if stage == "second" else workspace.references
-    finished = sampled_files(folder, manifest)
+    finished = sampled_files(folder_of(workspace, stage), manifest)
     drafted: Counter[object] = Counter()
 
     def groups(call: SampledCall, engine: str) -> list[object]:

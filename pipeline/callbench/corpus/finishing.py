@@ -24,6 +24,7 @@ from callbench.corpus.annotations import (
 )
 from callbench.corpus.holdout import accept_references, open_holdout
 from callbench.corpus.manifest import Manifest
+from callbench.corpus.passes import folder_of
 from callbench.corpus.references import sampled_files
 from callbench.errors import InputError, listing
 from callbench.files import file_sha256, read_text, write_json
@@ -39,11 +40,6 @@ _MAX_STEM = 250
 
 class FrozenError(InputError):
     """This would change a frozen reference, and no reason was given."""
-
-
-def folder_of(workspace: Workspace, stage: Pass) -> Path:
-    """Where a finished pass is written."""
-    return workspace.second_pass if stage == "second" else workspace.references
 
 
 def authors(workspace: Workspace, call_id: str, stage: Pass) -> list[str]:

@@ -12,8 +12,10 @@ from rapidfuzz.distance import Levenshtein
 
 from callbench.config.workspace import Workspace
 from callbench.corpus.annotations import (
+    TYPED_PASSES,
     Draft,
     Segment,
+    TypedPass,
     Version,
     history,
     is_begun,
@@ -22,9 +24,10 @@ from callbench.corpus.annotations import (
     to_segments,
 )
 from callbench.corpus.deliveries import Delivered
-from callbench.corpus.finishing import finish, folder_of, holds, require_independent
+from callbench.corpus.finishing import finish, holds, require_independent
 from callbench.corpus.manifest import Manifest
-from callbench.corpus.packs import STAGES, Pack, Sent, Stage, last_sent, read_packs
+from callbench.corpus.packs import Pack, Sent, last_sent, read_packs
+from callbench.corpus.passes import folder_of
 from callbench.corpus.references import sampled_files
 from callbench.errors import InputError, listing
 from callbench.formats.folders import match_ids
@@ -47,7 +50,7 @@ class Item:
     file: Delivered
     status: Status
     call_id: str | None = None
-    stage: Stage | None = None
+    stage: TypedPass | None = None
     notes: Sequence[str] = ()
     edits: Sequence[str] = ()  # such as "it was [-fifty-] {+fifteen+} pounds"
     version: Version | None = None  # what is saved, for a new or changed transcript
@@ -56,7 +59,7 @@ class Item:
 @dataclass(frozen=True)
 class Request:
     by: str
-    stage: Stage | None = None  # None: as each file's pack says, or else the first
+    stage: TypedPass | None = None  # None: as each file's pack says, or else the first
     reason: str | None = None  # for changing frozen references
     accept: Collection[str] = ()  # calls whose files were held back, and are right as they are
 
@@ -66,8 +69,8 @@ class _Known:
     workspace: Workspace
     manifest: Manifest
     packs: Mapping[str, Pack]
-    sent: Mapping[Stage, Mapping[str, Sent]]
-    finished: Mapping[Stage, Mapping[str, Path]]
+    sent: Mapping[TypedPass, Mapping[str, Sent]]
+    finished: Mapping[TypedPass, Mapping[str, Path]]
 
 
 def plan_import(
@@ -78,8 +81,8 @@ def plan_import(
         workspace,
         manifest,
         {pack.pack_id: pack for pack in packs},
-        {stage: last_sent(packs, stage) for stage in STAGES},
-        {stage: sampled_files(folder_of(workspace, stage), manifest) for stage in STAGES},
+        {stage: last_sent(packs, stage) for stage in TYPED_PASSES},
+        {stage: sampled_files(folder_of(workspace, stage), manifest) for stage in TYPED_PASSES},
     )
     ids = [call.call_id for call in manifest.calls]
     if unknown := set(request.accept).difference(ids):
@@ -90,7 +93,7 @@ def plan_import(
     matched = match_ids([*ids, *manifest.lookalikes], stems).matched
     named = {matched[call_id]: call_id for call_id in ids if call_id in matched}
     items: list[Item] = []
-    rivals: dict[tuple[str, Stage], list[tuple[Delivered, Sent | None]]] = defaultdict(list)
+    rivals: dict[tuple[str, TypedPass], list[tuple[Delivered, Sent | None]]] = defaultdict(list)
     for file in files:
         if file.fault:
             items.append(Item(file, "unreadable", named.get(file.stem), notes=[file.fault]))
@@ -112,8 +115,8 @@ def plan_import(
 
 
 def _identify(
-    known: _Known, file: Delivered, named: str | None, stage: Stage | None
-) -> tuple[str, Stage, Sent | None]:
+    known: _Known, file: Delivered, named: str | None, stage: TypedPass | None
+) -> tuple[str, TypedPass, Sent | None]:
     """Its call and pass, and the draft that went out for them."""
     if len(file.marks) > 1:
         raise InputError("It holds the drafts of several calls. Save each in a file of its own.")
@@ -174,7 +177,12 @@ def _segments(transcript: Transcript) -> tuple[Segment, ...]:
 
 
 def _judge(
-    known: _Known, request: Request, call_id: str, stage: Stage, file: Delivered, sent: Sent | None
+    known: _Known,
+    request: Request,
+    call_id: str,
+    stage: TypedPass,
+    file: Delivered,
+    sent: Sent | None,
 ) -> Item:
     workspace, old = known.workspace, known.finished[stage].get(call_id)
     segments, versions = _segments(_transcript(file)), history(workspace, call_id, stage)
@@ -225,7 +233,7 @@ def _judge(
 def _doubt(
     known: _Known,
     call_id: str,
-    stage: Stage,
+    stage: TypedPass,
     file: Delivered,
     sent: Sent | None,
     earlier: Sequence[Version],

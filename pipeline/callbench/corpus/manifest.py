@@ -16,6 +16,7 @@ from callbench.store.versioned import Kept, read_versioned, write_versioned
 
 # Digits only, so that a stray "manifest-0001 (copy).json" never passes for the latest.
 REVISIONS = "manifest-[0-9][0-9][0-9][0-9].json"
+PARTS = ("holdout", "development", "diagnostic")  # in the order in which they are needed
 
 
 class SampledCall(Kept):

@@ -20,11 +20,9 @@ from pydantic import AwareDatetime
 
 from callbench.config.workspace import Workspace
 from callbench.console import progress
-from callbench.corpus.annotations import Draft, Segment, is_begun, latest
-from callbench.corpus.drafts import PARTS
-from callbench.corpus.finishing import folder_of
-from callbench.corpus.manifest import Manifest, SampledCall
-from callbench.corpus.passes import double_pass_calls
+from callbench.corpus.annotations import Draft, Segment, TypedPass, is_begun, latest
+from callbench.corpus.manifest import PARTS, Manifest, SampledCall
+from callbench.corpus.passes import double_pass_calls, folder_of
 from callbench.corpus.references import sampled_files
 from callbench.corpus.style_guide import GUIDE_NAME
 from callbench.errors import InputError, counted
@@ -32,9 +30,6 @@ from callbench.files import read_text, write_text
 from callbench.formats.draft_mark import Mark
 from callbench.formats.folders import is_stray
 from callbench.store.versioned import Kept, read_versioned, write_versioned
-
-Stage = Literal["first", "second"]
-STAGES: tuple[Stage, ...] = ("first", "second")
 
 # A .txt file opens with a double click everywhere, which Markdown does not.
 GUIDE_IN_PACK = "style-guide.txt"
@@ -76,7 +71,7 @@ class Sent(Kept):
 class Pack(Kept):
     version: Literal[1] = 1
     pack_id: str
-    stage: Stage
+    stage: TypedPass
     at: AwareDatetime
     calls: tuple[Sent, ...]
 
@@ -89,7 +84,7 @@ def read_packs(workspace: Workspace) -> list[Pack]:
     return sorted(packs, key=lambda pack: pack.at)
 
 
-def last_sent(packs: Sequence[Pack], stage: Stage) -> dict[str, Sent]:
+def last_sent(packs: Sequence[Pack], stage: TypedPass) -> dict[str, Sent]:
     return {sent.call_id: sent for pack in packs if pack.stage == stage for sent in pack.calls}
 
 
@@ -99,7 +94,7 @@ def passes_sent(workspace: Workspace) -> set[tuple[str, str]]:
 
 
 def waiting(
-    workspace: Workspace, manifest: Manifest, stage: Stage, again: bool
+    workspace: Workspace, manifest: Manifest, stage: TypedPass, again: bool
 ) -> list[SampledCall]:
     """The calls that nobody has begun, holdout first. `again` includes those in earlier packs."""
     taken = set(sampled_files(folder_of(workspace, stage), manifest))
@@ -132,7 +127,7 @@ def require_place(workspace: Workspace, target: Path | None) -> None:
 def export_pack(
     workspace: Workspace,
     calls: Sequence[SampledCall],
-    stage: Stage,
+    stage: TypedPass,
     target: Path | None = None,
     *,
     drafts: bool = True,

@@ -6,12 +6,17 @@ from math import ceil
 from pathlib import Path
 
 from callbench.config.workspace import Workspace
-from callbench.corpus.annotations import Draft, kept_file, latest
+from callbench.corpus.annotations import Draft, Pass, kept_file, latest
 from callbench.corpus.manifest import Manifest, SampledCall, revisions
 from callbench.corpus.references import sampled_files
 from callbench.corpus.sampling import allocate
 from callbench.errors import InputError, suggestion
 from callbench.files import json_sha256
+
+
+def folder_of(workspace: Workspace, stage: Pass) -> Path:
+    """Where a finished pass is written."""
+    return workspace.second_pass if stage == "second" else workspace.references
 
 
 def double_pass_calls(workspace: Workspace, manifest: Manifest) -> list[str]:

@@ -12,11 +12,11 @@ from callbench.analysis.reference_check import WHOLE_CALL, Evidence, Finding, ch
 from callbench.analysis.workers import in_workers
 from callbench.audio.facts import AudioFacts
 from callbench.console import say
-from callbench.corpus.annotations import latest, to_transcript
-from callbench.corpus.drafts import PARTS, usable
-from callbench.corpus.finishing import folder_of
-from callbench.corpus.manifest import SampledCall
-from callbench.corpus.packs import STAGES, Stage, last_sent, read_packs
+from callbench.corpus.annotations import TYPED_PASSES, TypedPass, latest, to_transcript
+from callbench.corpus.drafts import usable
+from callbench.corpus.manifest import PARTS, SampledCall
+from callbench.corpus.packs import last_sent, read_packs
+from callbench.corpus.passes import folder_of
 from callbench.corpus.references import sampled_files
 from callbench.corpus.style_guide import GUIDE_NAME, Guide, load_guide
 from callbench.errors import InputError, counted
@@ -34,7 +34,7 @@ from callbench.text.rules import Rules
 @dataclass(frozen=True)
 class Checked:
     call_id: str
-    stage: Stage
+    stage: TypedPass
     file: Path
     engines: int  # how many it was compared with
     findings: Sequence[Finding]
@@ -43,7 +43,7 @@ class Checked:
 @dataclass(frozen=True)
 class _Pass:
     call_id: str
-    stage: Stage
+    stage: TypedPass
     file: Path
     heard: dict[str, Path]  # by engine
     audio: AudioFacts | None
@@ -77,12 +77,14 @@ def check_references(now: Context) -> list[Checked]:
     rules = replace(load_rules(workspace.settings.scoring, workspace.root), normaliser="fair")
     packs, heard = read_packs(workspace), _engine_files(now)
     measured = read_facts(workspace) if (workspace.work / "audio.parquet").exists() else {}
-    files = {stage: sampled_files(folder_of(workspace, stage), now.manifest) for stage in STAGES}
-    sent = {stage: last_sent(packs, stage) for stage in STAGES}
+    files = {
+        stage: sampled_files(folder_of(workspace, stage), now.manifest) for stage in TYPED_PASSES
+    }
+    sent = {stage: last_sent(packs, stage) for stage in TYPED_PASSES}
     passes = []
     for call in sorted(now.manifest.calls, key=lambda call: PARTS.index(call.part)):
         call_id = call.call_id
-        if not (stages := [stage for stage in STAGES if call_id in files[stage]]):
+        if not (stages := [stage for stage in TYPED_PASSES if call_id in files[stage]]):
             continue
         engines, audio = heard.get(call_id, {}), _audio(now, call, measured)
         for stage in stages:
