@@ -12,6 +12,7 @@ import pyarrow as pa
 from callbench.analysis.batch import Batch, score_batch
 from callbench.analysis.lists import load_rules
 from callbench.analysis.tables import BULKY, SCHEMAS, joined
+from callbench.analysis.workers import MOST_WORKERS
 from callbench.errors import InputError
 from callbench.files import replacing
 from callbench.formats.folders import Files
@@ -35,8 +36,6 @@ BATCH_BYTES = 1_500_000
 FILE_BYTES = 500
 # Enough references to tell how long the calls are.
 SIZED_CALLS = 200
-# Each worker holds about 120 MB on hour-long calls, so this many keep the whole under 1 GB.
-MOST_WORKERS = 6
 _FOR_REPORTS = [name for name in SCHEMAS if name not in BULKY]
 _PARQUET = {"compression": "snappy", "write_statistics": False, "write_batch_size": 1 << 16}
 
