@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -47,6 +48,7 @@ def write_review(
     frame = replace(review, calls=())
     reuse = package_sha256 and json_sha256([package_sha256, repr(frame), prefix])
     site = _Site(frame, folder.resolve(), copies.resolve(), prefix, reuse)
+    site.pages.mkdir(parents=True, exist_ok=True)
     with in_workers(site.write_call, review.calls) as written:
         pages = list(progress(written, len(review.calls), "Review pages"))
     played = [page.played for page in pages]
@@ -98,7 +100,7 @@ class _Site:
 
     @uncollected()
     def write_call(self, call: ReviewCall) -> _Page:
-        review, stem = self.review, page_stem(call.source.call_id)
+        stem = page_stem(call.source.call_id)
         path, duration_s, silence = None, None, "No call log gives a local recording of it."
         if call.source.recording:
             from callbench.audio.browser import playable  # slow to import
@@ -110,9 +112,17 @@ class _Site:
         audio = _address(path.resolve(), self.pages) if path else None
         key = json_sha256([self.reuse, repr(call), audio, duration_s, silence])
         file, copy = self.pages / f"{stem}.html", self.copies / f"{stem}-{key[:12]}.html"
-        if self.reuse and copy.exists():
-            copy_file(copy, file)
-            return _Page(path.name if path else None, copy.name)
+        if not (self.reuse and copy.exists()):
+            page = self._page(call, duration_s, audio=audio, silence=silence)
+            write_text(copy if self.reuse else file, page)
+        if self.reuse:
+            # Not `copy_file`, whose wait for the disk is most of the time that a kept page takes.
+            file.unlink(missing_ok=True)  # it may be a link into DVC's cache
+            shutil.copyfile(copy, file)
+        return _Page(path.name if path else None, copy.name)
+
+    def _page(self, call: ReviewCall, duration_s: float | None, **values: object) -> str:
+        review = self.review
         lineup = line_up(realign(call, review.engines, review.rules), duration_s)
         # Most words are as the reference has them, and a 0 says so.
         heard = [
@@ -120,10 +130,7 @@ class _Site:
             for row in lineup.heard
         ]
         data = _listed(call, review) | vars(lineup) | {"heard": heard}
-        write_text(file, self.render("call", data, call=call, audio=audio, silence=silence))
-        if self.reuse:
-            copy_file(file, copy)
-        return _Page(path.name if path else None, copy.name)
+        return self.render("call", data, call=call, **values)
 
 
 def _address(path: Path, folder: Path) -> str:
