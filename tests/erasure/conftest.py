@@ -1,3 +1,4 @@
+import json
 import shutil
 from contextlib import chdir
 
@@ -7,6 +8,7 @@ from callbench.store import journal
 from tests.engines.servers import KEY
 from tests.erasure.office import Office, in_process
 from tests.quarterly.company import Vendor
+from tests.workspaces import Bench
 
 
 def _prepare(patch, folder):
@@ -36,3 +38,16 @@ def office(furnished, tmp_path, monkeypatch):
     office = Office(tmp_path / furnished.root.name, furnished.vendor)
     monkeypatch.chdir(office.root)
     return office
+
+
+@pytest.fixture
+def bench(tmp_path, monkeypatch):
+    def make(rows, **sample):
+        bench = Bench.make(tmp_path / "w", rows, **{"size": len(rows), "holdout": 1} | sample)
+        for suite in bench.root.glob("expectations/*.json"):
+            suite.write_text(json.dumps({"name": suite.stem, "expectations": []}))
+        monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(tmp_path / "indexes"))
+        monkeypatch.chdir(bench.root)
+        return bench
+
+    return make

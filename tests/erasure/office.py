@@ -10,8 +10,10 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pyarrow.parquet as pq
+import pytest
 import soundfile
 from dvc.repo import Repo
+from dvc.stage import Stage
 
 from callbench.cli import main
 from callbench.config.workspace import open_workspace
@@ -112,8 +114,14 @@ class Office:
         return load_manifest(self.root / "data/holdout")
 
     def dvc(self, command, **options):
-        with chdir(self.root), Repo(str(self.root)) as repo:
-            return getattr(repo, command)(**options)
+        """Writes dvc.lock once, since rewriting it after each stage takes half of a run."""
+        ran = []
+        with chdir(self.root), Repo(str(self.root)) as repo, pytest.MonkeyPatch.context() as patch:
+            patch.setattr(Stage, "dump", lambda stage, **_: ran.append(stage))
+            result = getattr(repo, command)(**options)
+            if ran:
+                ran[0].dvcfile.dump_stages(ran, update_pipeline=False)
+            return result
 
     def git(self, *arguments):
         who = ("-c", "user.name=t", "-c", "user.email=t@example.com")
@@ -127,10 +135,10 @@ class Office:
         self.git("commit", "--allow-empty", "-m.")
         self.dvc("push")
 
-    def clone(self, name):
+    def clone(self, name, **options):
         self.git("clone", ".", self.root.with_name(name))
         clone = Office(self.root.with_name(name), self.vendor)
-        clone.dvc("pull")
+        clone.dvc("pull", **options)
         return clone
 
     def marks(self, call_id=CALL):
@@ -152,7 +160,7 @@ class Office:
         """Every file that has one, beside the workspace too, apart from the user's originals."""
         top = under or self.root.parent
         files = {p.relative_to(top).as_posix(): p for p in top.rglob("*") if p.is_file()}
-        own = ("/data/calls", "/data/sent/", "/.git/")
+        own = ("/data/calls", "/.git/")
         return sorted(
             name
             for name, path in files.items()

@@ -13,7 +13,7 @@ from filelock import FileLock
 from callbench.corpus.annotations import latest
 from callbench.corpus.manifest import revisions
 from callbench.corpus.packs import read_packs
-from callbench.erasure import folders, places
+from callbench.erasure import places, steps
 from callbench.erasure.subject import md5
 from callbench.files import write_text
 from tests.erasure.office import CALL, WORD, Office, snapshot
@@ -24,7 +24,7 @@ from tests.workspaces import Bench, calls
 def test_nothing_of_the_call_is_left_and_nothing_else_is_lost(office, cli):
     marks, before, remote = office.marks(), office.manifest, office.root.with_name("remote")
     office.dvc("status")
-    for name in ("agent-replies/bot.jsonl", "review-audio/a.wav", "playback-8765/0/mix.wav"):
+    for name in ("agent-replies/bot.jsonl", "review-copies/a.wav", "playback-8765/0/mix.wav"):
         write_text(office.root / "work" / name, WORD)
     found = {name.split("/")[name.startswith("a workspace")] for name in office.traces(marks)}
     assert found >= {"data", "work", "reports", "archive", ".dvc", "outbox", "remote"}
@@ -42,7 +42,8 @@ def test_nothing_of_the_call_is_left_and_nothing_else_is_lost(office, cli):
     assert all(latest(office.workspace, call_id, "first").by for call_id in others)
     assert [len(pack.calls) for pack in read_packs(office.workspace)] == [6, 6]
     assert len(list(office.root.glob("outbox/friday/*/*.wav"))) == 5
-    assert f"data/sent/{CALL}.txt" in done.out
+    assert len(list(office.root.glob("data/sent/*"))) == 5
+    assert "not searched" not in done.out
     assert f"data/calls.csv lists {CALL}" in done.out
     assert done.out.count(f"held {CALL}") == 2
     # Another call's reference from before its correction, by way of the earlier archives.
@@ -132,7 +133,7 @@ def test_a_remote_out_of_reach_is_finished_later_even_with_the_originals_gone(of
     assert [change.summary for change in office.manifest.changes].count("erased 1 call") == 1
 
 
-@pytest.mark.parametrize(("module", "count"), [(folders, 30), (places, 200)])
+@pytest.mark.parametrize(("module", "count"), [(steps, 30), (places, 200)])
 def test_an_interrupted_erasure_is_finished_by_the_next(office, cli, monkeypatch, module, count):
     marks, delete, deleted = office.marks(), module.delete_file, []
 
@@ -146,7 +147,7 @@ def test_an_interrupted_erasure_is_finished_by_the_next(office, cli, monkeypatch
         stopped = cli("forget", CALL)
     assert stopped.code
     assert "cut short" in stopped.err
-    if module is folders:
+    if module is steps:
         assert "callbench forget" in cli("stage", "watch").err
     assert cli("forget").code == 0
     assert office.traces(marks) == []
@@ -178,6 +179,11 @@ def test_a_fresh_clone_can_erase_what_another_pushed(office, cli):
     assert clone.traces([WORD.encode(), marks[-1]], office.root.with_name("remote")) == []
     assert clone.traces(marks, clone.root) == []
     assert clone.manifest.changes[-1].summary == "erased 1 call"
+    # With no run since, the next clone still gets all that cannot be made again.
+    clone.git("add", ".")
+    clone.git("commit", "-m.")
+    clone.dvc("push")
+    assert len(list(clone.clone("next", allow_missing=True).root.glob("archive/store/*"))) == 5
 
 
 def test_other_projects_in_the_same_cache_and_remote_keep_everything(office, cli, tmp_path):

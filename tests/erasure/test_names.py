@@ -6,28 +6,19 @@ from pathlib import Path
 
 import pytest
 
+from callbench.corpus.erased import Erasure, call_key, write_mark
 from callbench.corpus.manifest import load_manifest
+from callbench.corpus.packs import export_pack
 from callbench.erasure.places import tree_hash
-from tests.workspaces import Bench, calls, run_in
+from callbench.files import write_text
+from callbench.formats.draft_mark import Mark
+from tests.workspaces import calls, run_in
 
 ODD = ["7", "007", "a/b #1", "Müller", "müller", ".x", "7.abcdef01"]
 
 
-@pytest.fixture
-def bench(tmp_path, monkeypatch):
-    def make(rows, **sample):
-        bench = Bench.make(tmp_path / "w", rows, **{"size": len(rows), "holdout": 1} | sample)
-        for suite in bench.root.glob("expectations/*.json"):
-            suite.write_text(json.dumps({"name": suite.stem, "expectations": []}))
-        monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(tmp_path / "indexes"))
-        monkeypatch.chdir(bench.root)
-        return bench
-
-    return make
-
-
 def test_each_call_takes_only_its_own_files(bench, cli):
-    made = bench([row | {"call_id": c} for row, c in zip(calls(len(ODD)), ODD, strict=True)])
+    made = bench(named(*ODD))
     names = dict(
         zip(ODD, ["7", "007", "a%2Fb%20%231", "Müller", "müller", "%2Ex", ODD[-1]], strict=True)
     )
@@ -98,13 +89,62 @@ def test_a_reference_that_git_tracks_is_named_as_left_in_its_history(bench, cli)
     assert cli("forget", "000").code == 0
 
 
-def test_a_vendors_file_is_not_left_to_pass_for_another_calls(bench, cli):
-    made = bench([row | {"call_id": c} for row, c in zip(calls(2), ("7", "007"), strict=True)])
+def named(*ids):
+    return [row | {"call_id": c} for row, c in zip(calls(len(ids)), ids, strict=True)]
+
+
+@pytest.mark.parametrize("other", ["007", "7.0", "7.wav", "%37"])
+def test_a_call_with_no_file_does_not_take_that_of_a_like_id(bench, cli, other):
+    made = bench(named("7", other))
+    made.draw()
+    theirs = made.workspace.references / f"{other}.txt"
+    theirs.write_text("hello")
+    assert cli("forget", "7").code == 0
+    assert theirs.exists()
+
+
+def test_an_earlier_erasure_has_no_claim_on_a_file_that_is_now_another_calls(bench, cli):
+    made = bench(named("7", "007", "8"))
+    made.draw()
+    assert cli("forget", "7").code == 0
+    (made.workspace.references / "7.txt").write_text("007, saved without its zeros")
+    assert cli("forget", "8").code == 0
+    assert (made.workspace.references / "7.txt").exists()
+
+
+def test_a_file_outside_is_neither_deleted_nor_left_to_pass_for_another_calls(bench, cli, tmp_path):
+    made = bench(named("7", "007"))
+    made.set("engines", good={"kind": "files", "path": "../sent"})
+    made.draw()
+    write_text(tmp_path / "sent/7.txt", "hello")
+    assert "7.txt would pass for" in cli("forget", "7").err
+    assert made.ids() == ["007", "7"]
+    write_text(tmp_path / "sent/007.txt", "hello")
+    assert cli("forget", "7").code == 0
+    assert len(list(tmp_path.glob("sent/*"))) == 2
+
+
+@pytest.mark.parametrize("ids", [("7", "2~7"), ("x" * 130 + "a", "x" * 130 + "b")])
+@pytest.mark.parametrize("gone", [0, 1])
+def test_a_pack_keeps_the_files_of_a_call_with_a_like_name(bench, cli, ids, gone):
+    made = bench(named(*ids))
+    made.draw()
+    pack, record = export_pack(made.workspace, made.manifest.calls, "first", made.root / "out")
+    kept = 1 + [sent.call_id for sent in record.calls].index(ids[1 - gone])
+    assert cli("forget", ids[gone]).code == 0
+    [draft] = pack.glob("1-do-first/*.txt")
+    assert draft.read_text().startswith(str(Mark(record.pack_id, kept)))
+    assert [path.stem for path in pack.glob("1-do-first/*.wav")] == [draft.stem]
+
+
+def test_a_mark_from_a_clone_that_never_drew_the_call_gains_its_recording(bench, cli):
+    made = bench(calls(2))
     made.transcripts()
-    (made.root / "data/good/007.txt").unlink()
-    assert "data/poor/7.txt" in cli("forget", "7").out
-    assert [path.name for path in made.root.glob("data/good/*")] == []
-    assert len(list(made.root.glob("data/poor/*"))) == 2
+    assert cli("stage", "transcribe", "good").code == 0
+    write_mark(made.workspace, Erasure(date="2026-05-01", call=call_key("001")))
+    assert cli("forget").code == 0
+    assert len(list(made.root.glob("data/store/*/*.json"))) == 1
+    assert made.manifest.changes[-1].date == "2026-05-01"
 
 
 def test_a_mark_of_format_1_keeps_its_call_out_of_a_draw(bench):

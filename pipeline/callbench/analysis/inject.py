@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from callbench.agents.inject.outcomes import Outcomes, read_outcomes
@@ -53,7 +53,8 @@ def make_order(material: Material, settings: Injection, root: Path, kept: Kept) 
     keys = {run: kept.key(run, settings) for run in dict.fromkeys(plan.runs())}
     earlier = kept.read()
     known = {key: earlier[key] for key in keys.values() if key in earlier}
-    return Order(plan, outcomes, root, kept, keys, known)
+    owners = {keys[run]: call.call.call_id for call in plan.calls for run in call.runs(own=True)}
+    return Order(plan, outcomes, root, replace(kept, owners=owners), keys, known)
 
 
 def carry_out(order: Order) -> Marking:

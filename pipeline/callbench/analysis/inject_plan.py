@@ -45,6 +45,14 @@ class CallPlan:
     def has_unknown_speaker(self) -> bool:
         return any(line.speaker == UNKNOWN for line in self.unchanged[0].turns)
 
+    def runs(self, *, own: bool = False) -> Iterator[Run]:
+        """`own` leaves out those with words that were carried over from other calls."""
+        yield from self.unchanged
+        yield from (Run(turns) for turns in self.replays.values() if turns is not None)
+        for (engine, operator, _), trials in self.trials.items():
+            if not (own and (engine, operator) in self.carried):
+                yield from (Run(trial.turns) for trial in trials)
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -56,10 +64,7 @@ class Plan:
 
     def runs(self) -> Iterator[Run]:
         """Some come more than once."""
-        for call in self.calls:
-            yield from call.unchanged
-            yield from (Run(turns) for turns in call.replays.values() if turns is not None)
-            yield from (Run(trial.turns) for trials in call.trials.values() for trial in trials)
+        return (run for call in self.calls for run in call.runs())
 
 
 def make_plan(material: Material, settings: Injection) -> Plan:

@@ -58,8 +58,8 @@ def forget(
         faults = "\n".join(f"  {fault}" for fault in dict.fromkeys(plan.faults))
         raise InputError(f"Copies may be left in:\n{faults}\nMend that, and {again}.")
     print(
-        "Erased. Run `dvc repro` for reports without the call; then commit dvc.lock and erased/, "
-        "and run `dvc push`."
+        "Erased. Run `dvc repro` for new reports, and only then commit dvc.lock and erased/ and "
+        "run `dvc push`."
     )
 
 
@@ -77,8 +77,6 @@ def _account(plan: "Plan", asked: list[str], *, files: bool) -> list[str]:
         f"  {place.name}: {counted(len(place.objects & plan.purge.doomed), 'object')}"
         for place in plan.holdings.places
     ]
-    if any(step.path.name == "agent-replies" for step in plan.steps):
-        lines.append("  Your agent's kept replies go too, so `inject` will run it again.")
     return [
         *lines,
         "Left for you to deal with:",

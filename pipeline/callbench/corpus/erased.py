@@ -43,6 +43,12 @@ class Erased:
     def has_recording(self, audio_sha256: str) -> bool:
         return erasure_key(audio_sha256) in self._recordings
 
+    def with_mark(self, mark: Erasure) -> "Erased":
+        """A call keeps its first date. Another clone may know of other recordings of it."""
+        known = self.marks.get(mark.call, mark)
+        recordings = tuple(sorted({*known.recordings, *mark.recordings}))
+        return Erased(self.marks | {mark.call: known.model_copy(update={"recordings": recordings})})
+
     @cached_property
     def _recordings(self) -> set[str]:
         return {key for mark in self.marks.values() for key in mark.recordings}
@@ -55,7 +61,7 @@ def _folders(workspace: Workspace) -> tuple[Path, Path, Path]:
 
 
 def read_erased(workspace: Workspace) -> Erased:
-    marks: dict[str, Erasure] = {}
+    erased = Erased({})
     for path in (path for one in _folders(workspace) for path in sorted(one.glob("[!.]*.json"))):
         try:
             mark = Erasure.model_validate_json(path.read_bytes())
@@ -64,8 +70,8 @@ def read_erased(workspace: Workspace) -> Erased:
                 f"{path}, the mark of an erased call, is damaged or from a later callbench. Put "
                 "the original back from git, or upgrade."
             ) from error
-        marks.setdefault(mark.call, mark)
-    return Erased(marks)
+        erased = erased.with_mark(mark)
+    return erased
 
 
 def write_mark(workspace: Workspace, mark: Erasure) -> None:

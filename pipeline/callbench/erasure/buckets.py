@@ -1,42 +1,17 @@
 """Deleting from S3 for good, and erasing from a transcript store there."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from callbench.erasure.faults import error_code, reaching
 from callbench.erasure.rules import edits
 from callbench.erasure.subject import Subject
-from callbench.errors import InputError
 from callbench.store.s3 import Bucket, s3_client
 from callbench.store.transcripts import ERASED
 
 # Makes one request, given the name of boto3's method and its arguments.
 Request = Callable[..., Any]
-_RIGHTS = " Erasing also needs s3:ListBucketVersions and s3:DeleteObjectVersion."
-
-
-class UnfinishedError(InputError):
-    """One place could not be cleaned. The others can."""
-
-
-@contextmanager
-def reaching(name: str) -> Iterator[None]:
-    try:
-        yield
-    except UnfinishedError:
-        raise
-    except Exception as error:  # each kind of storage has errors of its own
-        # S3's own message can quote the access key.
-        cause = _code(error) or str(error).rstrip(".") or type(error).__name__
-        hint = _RIGHTS if cause == "AccessDenied" else ""
-        raise UnfinishedError(f"{name}: {cause}.{hint}") from error
-
-
-def _code(error: Exception) -> str | None:
-    """S3's, whether from boto3 or wrapped by DVC's client."""
-    responses = (getattr(one, "response", None) for one in (error, error.__cause__))
-    return next((one["Error"]["Code"] for one in responses if isinstance(one, dict)), None)
 
 
 @dataclass(frozen=True)
@@ -51,7 +26,7 @@ class Versions:
         try:
             yield from self._versions(prefix)
         except Exception as error:
-            if _code(error) != "NotImplemented":  # a server that cannot keep versions at all
+            if error_code(error) != "NotImplemented":  # a server that cannot keep versions at all
                 raise
             after = ""
             while keys := self._keys(prefix, after):

@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 from dvc.exceptions import DvcException
@@ -15,12 +14,12 @@ from filelock import FileLock, Timeout
 from callbench.config.workspace import Workspace
 from callbench.corpus.erased import FOLDER, call_key, manifest_folders, write_mark
 from callbench.corpus.manifest import REVISIONS, Manifest, load_manifest, save_manifest
-from callbench.erasure.buckets import reaching
-from callbench.erasure.folders import Step
+from callbench.erasure.faults import noting, reaching
 from callbench.erasure.history import pointer_files, repoint
 from callbench.erasure.places import Place
-from callbench.erasure.plan import Plan, noting, unfinished_path
+from callbench.erasure.plan import Plan, unfinished_path
 from callbench.erasure.rules import without_calls
+from callbench.erasure.steps import Step
 from callbench.erasure.subject import quarter_folders
 from callbench.errors import InputError
 from callbench.files import read_text, write_json, write_text
@@ -151,5 +150,5 @@ def _drop_indexes(workspace: Workspace, repo: Any) -> None:
         if (run / ".dvc").is_dir():
             with suppress(DvcException), Repo(str(run)) as own:
                 folders.append(own.site_cache_dir)
-    for folder in map(Path, folders):
+    for folder in folders:
         shutil.rmtree(folder, ignore_errors=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from callbench.corpus.manifest import REVISIONS, Manifest
-from callbench.erasure.buckets import UnfinishedError
+from callbench.erasure.faults import UnfinishedError
 from callbench.erasure.history import Run, parse_runs
 from callbench.erasure.places import Place, Tree
 from callbench.erasure.rules import MANIFEST_FOLDERS

@@ -1,17 +1,20 @@
 """The copies of a call that are not callbench's to erase."""
 
+import glob
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
+from urllib.parse import quote
 
 from callbench.config.workspace import Workspace
-from callbench.corpus.packs import read_packs
-from callbench.erasure.folders import Step
+from callbench.erasure.folders import sent_packs, strangers
 from callbench.erasure.history import in_git
 from callbench.erasure.rules import recording_of
-from callbench.erasure.subject import Subject, quarter_folders, vendors_folders
+from callbench.erasure.steps import Step
+from callbench.erasure.subject import Subject, transcript_folders
 from callbench.errors import InputError, listing
 from callbench.store.journal import Journals
 from callbench.store.transcripts import open_store
@@ -32,10 +35,9 @@ def left_to_do(
         if (found := ids & subject.ids)
     ]
     lines += [f"Your recording: {source}" for source in sorted(set(_sources(workspace, subject)))]
-    going = {step.path.resolve() for step in steps}
-    for folder in dict.fromkeys(vendors_folders(workspace)):
-        files = (path for path in subject.transcripts_in(folder) if path.resolve() not in going)
-        lines += [f"A vendor's transcript: {_shown(path)}" for path in files]
+    lines += [f"Your transcript: {one}" for one in sorted(_transcripts(workspace, subject, steps))]
+    if subject.calls and (unknown := strangers(workspace)):
+        lines.append(f"Not callbench's, and not searched: {listing(unknown)}.")
     logs_of = [path for path, ids in logs.items() if ids & subject.ids]
     if tracked := in_git(workspace, [*(step.path for step in steps), *logs_of]):
         lines.append(f"Git's history has {listing(tracked)}. `git filter-repo` can rewrite it.")
@@ -60,6 +62,17 @@ def _shown(path: Path) -> str:
     return os.path.normpath(path)
 
 
+def _transcripts(workspace: Workspace, subject: Subject, steps: Sequence[Step]) -> set[str]:
+    """Outside the workspace, behind a link, or in a folder that the settings no longer name."""
+    found = [path for one in transcript_folders(workspace) for path in subject.transcripts_in(one)]
+    for call_id, depth in product(subject.ids, ("*", "*/*")):
+        named = workspace.root.glob(f"data/{depth}/{glob.escape(quote(call_id, safe=''))}.*")
+        found += [path for path in named if subject.transcripts([path.name])]
+    going = {step.path.parent.resolve() / step.path.name for step in steps}
+    real = {path.resolve() for path in found if path.is_file()}
+    return {str(path) for path in real if going.isdisjoint((path, *path.parents))}
+
+
 def _sources(workspace: Workspace, subject: Subject) -> Iterator[str]:
     for call in subject.calls:
         path = workspace.root / call.source
@@ -71,14 +84,12 @@ def _sources(workspace: Workspace, subject: Subject) -> Iterator[str]:
 
 
 def _packs(workspace: Workspace, subject: Subject) -> Iterator[str]:
-    for own in (None, *quarter_folders(workspace)):
-        with suppress(InputError):
-            for pack in read_packs(replace(workspace, own=own)):
-                if held := [sent.call_id for sent in pack.calls if sent.call_id in subject.ids]:
-                    yield (
-                        f"Pack {pack.pack_id} of {pack.at:%Y-%m-%d} held {listing(held)}. Whoever "
-                        "was sent it has a copy, and so does what they sent back."
-                    )
+    for pack in sent_packs(workspace):
+        if held := [sent.call_id for sent in pack.calls if sent.call_id in subject.ids]:
+            yield (
+                f"Pack {pack.pack_id} of {pack.at:%Y-%m-%d} held {listing(held)}. Whoever was sent "
+                "it has a copy, and so does what they sent back."
+            )
 
 
 def _jobs(workspace: Workspace, subject: Subject) -> Iterator[str]:

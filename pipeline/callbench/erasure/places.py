@@ -14,8 +14,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from callbench.erasure.buckets import UnfinishedError, Versions, reaching
-from callbench.erasure.folders import Step, delete_file
+from callbench.erasure.buckets import Versions
+from callbench.erasure.faults import UnfinishedError, reaching
+from callbench.erasure.steps import Step, delete_file
 from callbench.erasure.subject import md5
 from callbench.store.s3 import CONNECTIONS
 

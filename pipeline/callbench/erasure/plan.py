@@ -1,8 +1,7 @@
 """Finding everything that an erasure must do. Nothing here writes."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,15 +9,18 @@ from typing import Any
 from callbench.config.workspace import Workspace
 from callbench.corpus.erased import read_erased
 from callbench.corpus.holdout import was_drawn
-from callbench.erasure.buckets import StoreErasure, UnfinishedError, plan_store
-from callbench.erasure.folders import Step, plan_folders
+from callbench.erasure.buckets import StoreErasure, plan_store
+from callbench.erasure.faults import noting
+from callbench.erasure.folders import plan_folders
 from callbench.erasure.history import own_runs, parse_runs
 from callbench.erasure.holdings import Holdings
 from callbench.erasure.originals import left_to_do
 from callbench.erasure.places import Place, open_remote
 from callbench.erasure.purge import Purge, plan_purge
+from callbench.erasure.steps import Step
 from callbench.erasure.subject import (
     Subject,
+    alike,
     logged,
     make_subject,
     manifests_here,
@@ -52,14 +54,6 @@ def unfinished_path(workspace: Workspace) -> Path:
     return workspace.root / "data" / ".erasing.json"
 
 
-@contextmanager
-def noting(faults: list[str]) -> Iterator[None]:
-    try:
-        yield
-    except UnfinishedError as error:
-        faults.append(str(error))
-
-
 def make_plan(workspace: Workspace, repo: Any, asked: Sequence[str]) -> Plan:
     """For the calls in `asked`, and any that have a mark and are still somewhere."""
     erased, manifests, logs = read_erased(workspace), manifests_here(workspace), logged(workspace)
@@ -77,7 +71,10 @@ def make_plan(workspace: Workspace, repo: Any, asked: Sequence[str]) -> Plan:
     archives = holdings.archives({manifest.holdout_id for manifest in manifests})
     manifests += holdings.manifests(archives.values())
     known |= named_in(manifests)
-    ids = {*asked, *filter(erased.has_call, known)}
+    # Once 7 has left every sample, 7.txt is scored as 007's, though the log may still list both.
+    sampled, marked = named_in(manifests), set(filter(erased.has_call, known))
+    others = alike(marked, known - marked)
+    ids = {*asked, *(marked - (alike(others, marked) - sampled))}
     subject = make_subject(workspace, ids, manifests, known, erased)
     purge = Purge(set(earlier.get("states", ())), set(earlier.get("objects", ())))
     plan_purge(purge, holdings, subject, archives, manifests)

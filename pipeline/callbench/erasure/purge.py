@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from callbench.corpus.manifest import Manifest
+from callbench.erasure.folders import WITHOUT_CALLS
 from callbench.erasure.history import Run
 from callbench.erasure.holdings import Holdings, is_archive
 from callbench.erasure.places import Place, Tree, tree_bytes, tree_hash
@@ -89,7 +90,8 @@ def plan_purge(
     for oid in holdings.trees.keys() - archives.keys() - (purge.doomed - used):
         used.update(holdings.trees[oid].values())
     purge.shared |= bool(recordings & used - needed)
-    purge.doomed -= needed | used
+    # An empty reference is every project's empty file.
+    purge.doomed -= needed | used | {md5(b"")}
 
 
 def _clean_archives(
@@ -138,6 +140,8 @@ def _stray_outputs(
 
 def _holds(holdings: Holdings, output: str, name: str, oid: str, words: set[str]) -> bool:
     """What holds no call stays, since another workspace may have made the same bytes."""
+    if output.startswith(tuple(f"work/{name}/" for name in WITHOUT_CALLS)):
+        return False
     if output in _REPORT_FOLDERS:
         return not name.startswith("assets/")
     if (name or output).endswith(".parquet"):

@@ -24,7 +24,7 @@ Edits = dict[str, bytes | None]
 Read = Callable[[str], bytes | None]
 
 MANIFEST_FOLDERS = ("holdout", "sample")
-TRANSCRIPT_FOLDERS = ("transcripts", "references", "holdout-references", "second-pass", "engines")
+_TRANSCRIPT_FOLDERS = ("transcripts", "references", "holdout-references", "second-pass", "engines")
 
 
 def edits(subject: Subject, names: Collection[str], read: Read) -> Edits:
@@ -40,7 +40,7 @@ def edits(subject: Subject, names: Collection[str], read: Read) -> Edits:
             cleaned = clean(document, subject)
         except (ValueError, KeyError, TypeError, AttributeError):
             # Damaged, so of no use to anyone.
-            if mentions(data, subject.ids):
+            if mentions(data, [json.dumps(one, ensure_ascii=False) for one in subject.ids]):
                 found[name] = None
             continue
         if cleaned == document:
@@ -61,7 +61,7 @@ def mentions(data: bytes, words: Collection[str]) -> bool:
 def _transcripts(subject: Subject, names: Collection[str]) -> Iterator[str]:
     folders = defaultdict(list)
     for folder, _, name in (name.rpartition("/") for name in names):
-        if folder.partition("/")[0] in TRANSCRIPT_FOLDERS:
+        if folder.partition("/")[0] in _TRANSCRIPT_FOLDERS:
             folders[folder].append(name)
     for folder, files in folders.items():
         yield from (f"{folder}/{name}" for name in subject.transcripts(files))

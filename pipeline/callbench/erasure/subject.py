@@ -2,12 +2,15 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
+from urllib.parse import unquote
 
 from callbench.config.engines import FilesEngine
 from callbench.config.workspace import Workspace
@@ -75,9 +78,11 @@ def quarter_folders(workspace: Workspace) -> list[Path]:
     return sorted(workspace.quarters.glob("[12]???Q[1-4]"))
 
 
-def vendors_folders(workspace: Workspace) -> list[Path]:
+def transcript_folders(workspace: Workspace) -> list[Path]:
+    """The references, second passes and `files` engines' folders, which may be anywhere."""
     entries = workspace.settings.engines.values()
-    return [workspace.resolve(entry.path) for entry in entries if isinstance(entry, FilesEngine)]
+    sent = [workspace.resolve(entry.path) for entry in entries if isinstance(entry, FilesEngine)]
+    return list(dict.fromkeys([workspace.references, workspace.second_pass, *sent]))
 
 
 def manifests_here(workspace: Workspace) -> list[Manifest]:
@@ -130,11 +135,22 @@ def require_known(
 
 
 def alike(ids: Iterable[str], others: Iterable[str]) -> set[str]:
-    def loose(call_id: str) -> str:
-        return call_id.casefold().lstrip("0")
+    """The `others` whose file could be taken for that of one of `ids`."""
 
-    spellings = set(map(loose, ids))
-    return {other for other in others if loose(other) in spellings}
+    def rough(call_id: str) -> str:
+        """Looser than any spelling that `match_ids` allows, and quick enough for a whole log."""
+        plain = normalize("NFC", unquote(call_id)).casefold()
+        return plain.partition(".")[0].partition(",")[0].strip().lstrip("0")
+
+    near = defaultdict(list)
+    for call_id in ids:
+        near[rough(call_id)].append(call_id)
+    return {
+        other
+        for other in (others if near else ())
+        for call_id in near.get(rough(other), ())
+        if match_ids([call_id], {other: other}).matched
+    }
 
 
 def make_subject(
@@ -147,16 +163,15 @@ def make_subject(
     sampled = list(dict.fromkeys(call for manifest in manifests for call in manifest.calls))
     calls = tuple(call for call in sampled if call.call_id in ids)
     others = tuple(call for call in sampled if call.call_id not in ids)
-    staying, marks = {call.audio_sha256 for call in others}, {}
+    staying = {call.audio_sha256 for call in others}
     for call_id in ids:
         heard = {call.audio_sha256 for call in calls if call.call_id == call_id} - staying
         recordings = tuple(sorted(map(erasure_key, heard)))
-        key = call_key(call_id)
-        marks[key] = Erasure(date=today(), call=key, recordings=recordings)
+        erased = erased.with_mark(
+            Erasure(date=today(), call=call_key(call_id), recordings=recordings)
+        )
     lookalikes = alike(ids, known).difference(ids)
-    subject = Subject(
-        frozenset(ids), calls, others, Erased(marks | erased.marks), frozenset(lookalikes)
-    )
+    subject = Subject(frozenset(ids), calls, others, erased, frozenset(lookalikes))
     if not subject.twins:
         return subject
     twins = replace(subject, ids=frozenset(subject.twins), lookalikes=frozenset(ids))
@@ -166,7 +181,7 @@ def make_subject(
 
 def _supplied(workspace: Workspace, subject: Subject, manifests: Sequence[Manifest]) -> set[str]:
     """Today's files, and the ledger's record of earlier ones."""
-    folders = vendors_folders(workspace)
+    folders = transcript_folders(workspace)
     folders += [one for quarter in quarter_folders(workspace) for one in quarter.glob("engines/*")]
     hashes = {file_sha256(path) for folder in folders for path in subject.transcripts_in(folder)}
     for holdout_id in {manifest.holdout_id for manifest in manifests}:

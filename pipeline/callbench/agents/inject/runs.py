@@ -1,9 +1,9 @@
 """Gets a reply to each distinct input once, and keeps it, since each may have been paid for."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +32,8 @@ class Kept:
     path: Path
     agent_sha256: str
     reuse: bool = True
+    # By key, the one call whose words a run has, so that erasing a call spares the others' replies.
+    owners: Mapping[str, str] = field(default_factory=dict)
 
     def key(self, run: Run, settings: Injection) -> str:
         return json_sha256([self.agent_sha256, settings.timeout_s, run])
@@ -42,14 +44,26 @@ class Kept:
             self.path.read_bytes().splitlines() if self.reuse and self.path.exists() else ()
         ):
             with suppress(ValueError, TypeError):  # the line that an interruption cut short
-                key, (calls, failure, detail) = json.loads(line)
+                key, (calls, failure, detail), *_ = json.loads(line)
                 replies[key] = Reply([ToolCall(*call) for call in calls], failure, detail)
         return replies
 
     def add(self, replies: Mapping[str, Reply]) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self.path.open("a", encoding="ascii") as file:
-            file.writelines(f"\n{json.dumps(entry)}" for entry in replies.items())
+            for key, reply in replies.items():
+                file.write(f"\n{json.dumps([key, reply, self.owners.get(key)])}")
+
+
+def replies_without(data: bytes, call_ids: Collection[str]) -> bytes:
+    """A `Kept` file, with only the replies that are known to be to other calls' words."""
+    lines = []
+    for line in data.splitlines():
+        with suppress(ValueError, TypeError):
+            _, _, owner = json.loads(line)
+            if owner and owner not in call_ids:
+                lines.append(b"\n" + line)
+    return b"".join(lines)
 
 
 def run_agent(
