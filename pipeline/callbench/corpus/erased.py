@@ -8,21 +8,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
-
 from callbench.config.workspace import Workspace
 from callbench.corpus.manifest import REVISIONS
 from callbench.errors import InputError
-from callbench.files import json_sha256, write_json, write_text
+from callbench.files import json_sha256, write_text
 from callbench.store.transcripts import erasure_key
+from callbench.store.versioned import Kept, read_versioned, write_versioned
 
 FOLDER = "erased"
 _GITIGNORE = "# Git carries these to every clone. They hold dates and hashes only.\n!*\n"
 
 
-class Erasure(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Erasure(Kept):
     version: Literal[1] = 1
     date: str
     call: str  # its `call_key`
@@ -56,20 +53,14 @@ class Erased:
 
 def _folders(workspace: Workspace) -> tuple[Path, Path, Path]:
     """For git; for the archive, and for when git is on another branch; and in the archive."""
-    bakeoff = Workspace(workspace.root, workspace.settings)
+    bakeoff = workspace.bakeoff
     return bakeoff.root / FOLDER, bakeoff.holdout / FOLDER, bakeoff.archive / "holdout" / FOLDER
 
 
 def read_erased(workspace: Workspace) -> Erased:
     erased = Erased({})
     for path in (path for one in _folders(workspace) for path in sorted(one.glob("[!.]*.json"))):
-        try:
-            mark = Erasure.model_validate_json(path.read_bytes())
-        except ValidationError as error:
-            raise InputError(
-                f"{path}, the mark of an erased call, is damaged or from a later callbench. Put "
-                "the original back from git, or upgrade."
-            ) from error
+        mark = read_versioned(path, Erasure, "It marks an erased call. Put it back from git.")
         erased = erased.with_mark(mark)
     return erased
 
@@ -78,12 +69,12 @@ def write_mark(workspace: Workspace, mark: Erasure) -> None:
     in_git, in_holdout, _ = _folders(workspace)
     write_text(in_git / ".gitignore", _GITIGNORE)
     for folder in (in_git, in_holdout):
-        write_json(folder / f"{mark.date}-{mark.call[:16]}.json", mark.model_dump(mode="json"))
+        write_versioned(folder / f"{mark.date}-{mark.call[:16]}.json", mark)
 
 
 def manifest_folders(workspace: Workspace) -> Iterator[tuple[Path, Path]]:
     """Where each sample's manifest is kept, and where it is archived. The bake-off's is first."""
-    bakeoff = Workspace(workspace.root, workspace.settings)
+    bakeoff = workspace.bakeoff
     yield bakeoff.holdout, bakeoff.archive / "holdout"
     live, kept = bakeoff.quarters, bakeoff.quarters_archive
     for name in sorted({path.parent.name for one in (live, kept) for path in one.glob("*/sample")}):
