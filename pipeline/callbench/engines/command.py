@@ -20,7 +20,7 @@ from callbench.machine import kill_group
 from callbench.store.journal import Job
 
 # Other files that the command names may be its logs, which change with every run.
-SCRIPTS = (".py", ".sh", ".js", ".mjs", ".ts", ".rb", ".pl", ".ps1", ".r", ".jl")
+SCRIPTS = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1", ".r", ".jl")
 # Ten times real time is far slower than any engine worth buying.
 _START_UP_S, _S_PER_AUDIO_S = 600, 10
 
