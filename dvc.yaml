@@ -117,7 +117,14 @@ stages:
       - work/references.parquet
       - work/audio.parquet
       - work/transcripts
-      - work/watch
+      - work/watch/annotations.json
+      - work/watch/engines
+      - work/watch/guide.json
+      - work/watch/passes.json
+      - work/watch/references.json
+      - work/watch/sample.json
+      - work/watch/scoring.json
+      - work/watch/package.json
     outs:
       - work/check.txt
 

@@ -45,6 +45,9 @@ def test_only_what_changed_runs_and_a_clone_transcribes_nothing(bench, tmp_path)
         *("report", "archive"),
     ]
 
+    bench.set("report", usd_per_minute={"good": 0.01})
+    assert stages_run(dvc(bench.root, "repro")) == ["sample", "watch", "report", "archive"]
+
     clone = push_and_clone(bench.root, tmp_path)
     assert not (clone / "data").exists()
     refused = run_in(clone, "dvc", "repro")
