@@ -196,3 +196,22 @@ def test_a_sketch_takes_the_mean_confidence_of_the_words_that_have_one():
     turns = [Turn(["a", "b"], word_confidences=[1.0, None]), Turn(["c", "d"], confidence=0.4)]
     assert Sketch.of(Transcript(turns, model="m")) == Sketch(False, "m", 4, pytest.approx(0.6))
     assert Sketch.of(Transcript(failure="timed out")) == Sketch(True)
+
+
+def test_speaking_rate_goes_by_word_times_and_not_by_the_speech_that_was_detected(
+    tmp_path, baseline
+):
+    turn = Turn(["so", "it", "is", "then"], word_starts_s=[0.0, 0.3, 5.0, 5.3])
+    step_s = Sketch.of(Transcript([turn])).word_step_s
+
+    def timed(one):
+        sketches = {
+            engine: {call: replace(sketch, word_step_s=step_s) for call, sketch in own.items()}
+            for engine, own in one.sketches.items()
+        }
+        return replace(one, sketches=sketches)
+
+    crowded = side(tmp_path, NEW, both(NEW), scored=False, audio=noisy(-70, "wide"), words=300)
+    found = quarter(timed(baseline), timed(baseline), timed(crowded))
+    [rate] = [signal for signal in found.signals if signal.name == "speaking_rate"]
+    assert (rate.before, rate.after) == pytest.approx((200, 200))

@@ -2,12 +2,16 @@
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from statistics import fmean
 
 from callbench.analysis.drift.findings import Kind
 from callbench.analysis.scores import Scores
 from callbench.analysis.study import Study
 from callbench.records import Transcript
+
+# Hardly any word takes this long to say.
+PAUSE_S = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +23,8 @@ class Sketch:
     words: int = 0
     confidence: float | None = None  # the mean over its words
     flagged: bool | None = None  # by screening; None where it was not screened
+    # The mean time from one word's start to the next, pauses aside, where words have times.
+    word_step_s: float | None = None
 
     @classmethod
     def of(cls, transcript: Transcript, flagged: bool | None = None) -> "Sketch":
@@ -28,12 +34,19 @@ class Sketch:
             for sure in turn.word_confidences or [turn.confidence] * len(turn.words)
             if sure is not None
         ]
+        steps_s = [
+            later - earlier
+            for turn in transcript.turns
+            for earlier, later in pairwise(turn.word_starts_s or ())
+            if earlier is not None and later is not None and 0 < later - earlier < PAUSE_S
+        ]
         return cls(
             transcript.failure is not None,
             transcript.model,
             transcript.word_count,
             fmean(known) if known else None,
             flagged,
+            fmean(steps_s) if steps_s else None,
         )
 
 

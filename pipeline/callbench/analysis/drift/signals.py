@@ -92,7 +92,11 @@ def _sound_questions(sides: Sequence[Side], engines: Sequence[str]) -> Iterator[
     def speaking_rate(side: Side, call_id: str) -> Reading:
         """Most engines agree on the number of words, even if one of them loops."""
         sketches = (side.sketches[engine].get(call_id) for engine in engines)
-        words = [sketch.words for sketch in sketches if sketch and not sketch.failed]
+        heard = [sketch for sketch in sketches if sketch and not sketch.failed]
+        words = [sketch.words for sketch in heard]
+        # Word times come first: on a noisy line the detector misses speech, which seems faster.
+        if steps_s := [sketch.word_step_s for sketch in heard if sketch.word_step_s]:
+            return 60 / median(steps_s), median(words) * median(steps_s) / 60
         if not words or not (facts := side.study.audio.get(call_id)):
             return None
         minutes = sum(channel.speech_s for channel in _live(facts)) / 60
