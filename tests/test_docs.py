@@ -197,6 +197,14 @@ def test_pages_that_the_source_names_exist():
     assert [page for page in named if not (ROOT / page).exists()] == []
 
 
+def test_source_files_that_the_manual_names_exist():
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    named = set(re.findall(r"`([\w/]+/\w+\.py)`", text)) - {"engines/vendors/acme.py"}
+    tops = (ROOT, ROOT / "pipeline/callbench")
+    assert named
+    assert [name for name in named if not any((top / name).exists() for top in tops)] == []
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
