@@ -122,12 +122,13 @@ def _audio(files: Mapping[str, Path], warnings: list[str]) -> dict[str, AudioFac
         warnings.append(f"Audio not found here, so not checked: {listing(absent, 5)}.")
     if not present:
         return {}
-    from callbench.audio.check import check_audio
+    from callbench.audio.check import check_each
 
     facts = {}
-    for call_id, path in progress(present.items(), len(present), "Checking audio"):
-        try:
-            facts[call_id] = check_audio(path)
-        except InputError as error:
-            warnings.append(f"Audio not checked: {error}")
+    results = progress(check_each(present.values()), len(present), "Checking audio")
+    for call_id, result in zip(present, results, strict=True):
+        if isinstance(result, InputError):
+            warnings.append(f"Audio not checked: {result}")
+        else:
+            facts[call_id] = result
     return facts

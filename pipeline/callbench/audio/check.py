@@ -1,7 +1,8 @@
 """The audio check: what a recording's header claims, and what its signal holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,8 @@ from callbench.audio.spectrogram import (
     analysis_rate,
 )
 from callbench.audio.stream import Samples
+from callbench.errors import InputError
+from callbench.machine import side_by_side, usable_cores
 
 SPECTRUM_TOP_HZ = 8_000
 SPECTRUM_RANGE_DB = 120
@@ -79,6 +82,19 @@ def check_audio(path: Path) -> AudioFacts:
         duplicated_channels=duplicated,
         channels=tuple(channels),
     )
+
+
+def check_each(paths: Iterable[Path]) -> Iterator[AudioFacts | InputError]:
+    """In order, using every core. A bad file stops only its own check."""
+
+    def checked(path: Path) -> AudioFacts | InputError:
+        try:
+            return check_audio(path)
+        except InputError as error:
+            return error
+
+    cores = usable_cores()
+    return side_by_side((partial(checked, path) for path in paths), cores, 8 * cores)
 
 
 def _seconds(frames: NDArray[np.bool_]) -> float:

@@ -27,16 +27,19 @@ def audio(
     ] = False,
 ) -> None:
     """Check recordings: phone band or wideband, level, clipping, speech and overlap."""
-    from callbench.audio.check import check_audio
+    from callbench.audio.check import check_each
     from callbench.formats.recording_files import recordings_among
 
     files = recordings_among(files)
     checked, errors = [], []
-    for path in progress(files, len(files), "Checking") if len(files) >= PROGRESS_FROM else files:
-        try:
-            checked.append((path, check_audio(path)))
-        except InputError as error:
-            errors.append(error)
+    results = check_each(files)
+    if len(files) >= PROGRESS_FROM:
+        results = progress(results, len(files), "Checking")
+    for path, result in zip(files, results, strict=True):
+        if isinstance(result, InputError):
+            errors.append(result)
+        else:
+            checked.append((path, result))
 
     if as_json:
         rows = [row for path, facts in checked for row in _rows(path, facts)]
