@@ -15,6 +15,7 @@ from multiprocessing import Process
 from pathlib import Path
 from types import SimpleNamespace
 
+from benchmarks.commands import megabytes
 from tests.engines.clusters import ROOT, machines
 
 CLIP_S = 3
@@ -134,10 +135,6 @@ def measure(scratch, calls):
             process.kill()
             peaks[name] = megabytes(os.wait4(process.pid, 0)[2])
     return peaks
-
-
-def megabytes(usage):
-    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 10**6
 
 
 def main(sizes):
