@@ -22,7 +22,7 @@ from callbench.formats.folders import find_transcripts
 from callbench.formats.transcripts import read_transcript
 from callbench.records import Call, Part
 from callbench.reports.grading import grading_cautions
-from callbench.reports.summary import aligned, for_terminal
+from callbench.reports.terminal import aligned, for_terminal
 from callbench.scoring.signals import Thresholds
 from callbench.text.rules import Rules
 

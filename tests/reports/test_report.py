@@ -12,6 +12,7 @@ from callbench.reports import bakeoff as reports
 from callbench.reports.bakeoff import write_report
 from callbench.reports.figures import interval, percent, points, ticks
 from callbench.reports.metrics import write_metrics
+from callbench.reports.pages import environment
 from callbench.reports.summary import summary
 from callbench.text.rules import Rules
 from tests.analysis.studies import bakeoff_of, contest, recording
@@ -242,6 +243,6 @@ def test_pages_need_no_temporary_folder(tmp_path, monkeypatch, spoil):
     temporary = tmp_path / "tmp"
     temporary.mkdir() if spoil == "removed later" else temporary.touch()
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))
-    pages = reports.environment.__wrapped__()
+    pages = environment.__wrapped__()
     shutil.rmtree(temporary, ignore_errors=True)
     assert "<main>" in pages.get_template("page.html").render()

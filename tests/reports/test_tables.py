@@ -1,7 +1,8 @@
 import csv
 
 from callbench.records import Call
-from callbench.reports.bakeoff import environment, write_report
+from callbench.reports.bakeoff import write_report
+from callbench.reports.pages import environment
 from callbench.reports.tables import write_tables
 from tests.analysis.studies import contest
 from tests.reports.test_report import GOOD, POOR, rows_of

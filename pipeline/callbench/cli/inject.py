@@ -165,19 +165,13 @@ def _settings(**given: object) -> "Injection":
 
 
 def _show(marking: "Marking", out: Path | None, as_json: bool) -> None:
-    from dataclasses import asdict
-
-    from callbench import __version__
-    from callbench.files import write_json, write_text
-    from callbench.reports.bakeoff import environment
     from callbench.reports.inject import summary
+    from callbench.reports.inject_page import injection_json, write_injection
     from callbench.reports.spreadsheet import write_csv
 
-    document = {"version": __version__} | asdict(marking.findings)
-    print(json.dumps(document, indent=1) if as_json else summary(marking.findings))
+    found = marking.findings
+    print(json.dumps(injection_json(found), indent=1) if as_json else summary(found))
     if out:
-        write_csv(marking.table(), out / "review" / "runs.csv")
-        write_json(out / "inject.json", document)
-        page = environment().get_template("inject.html").render(found=marking.findings)
-        write_text(out / "inject.html", page)
-        say(f"\nPage: {out / 'inject.html'}\nEach run, private: {out / 'review' / 'runs.csv'}")
+        write_csv(marking.table(), runs := out / "review" / "runs.csv")
+        write_injection(found, page := out / "inject.html")
+        say(f"\nPage: {page}\nEach run, private: {runs}")

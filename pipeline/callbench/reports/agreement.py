@@ -4,7 +4,7 @@ from callbench.analysis.findings import Agreement, Rate
 from callbench.errors import counted
 from callbench.reports.figures import interval, percent
 from callbench.reports.references import floor_figure
-from callbench.reports.summary import aligned, for_terminal
+from callbench.reports.terminal import aligned, for_terminal
 from callbench.stats.intervals import MIN_CLUSTERS
 
 

@@ -16,6 +16,7 @@ from callbench.reports.figures import (
     points,
     roughly,
     sentence,
+    span,
 )
 from callbench.reports.purchase import LIMIT_NAMES, cost_answer, limits_with, separators, standing
 from callbench.reports.references import uneven_drafts
@@ -199,11 +200,11 @@ def _which(bakeoff: Bakeoff, verdict: Verdict, leads: list[Comparison]) -> Answe
     elif verdict.outcome == "too close to call":
         tied = verdict.contenders
         short = " or ".join(tied) if len(tied) == 2 else f"One of {len(tied)}"
-        apart = separators(bakeoff, tied) or ["Weigh price and the other findings."] * (
-            not required
-        )
-        ends = dict.fromkeys(per_hundred(bakeoff.engines[each].wer) for each in (name, tied[-1]))
-        said = [f"They make {' to '.join(ends)} errors in every 100 words.", *apart, *required]
+        apart = separators(bakeoff, tied)
+        if not apart and not required:
+            apart = ["Weigh price and the other findings."]
+        ends = span(per_hundred(engine.wer), per_hundred(bakeoff.engines[tied[-1]].wer))
+        said = [f"They make {ends} errors in every 100 words.", *apart, *required]
     else:
         treated = f"With its audio treated ({engine.treatment}), it" if engine.treatment else "It"
         short = f"{name}, if its lead is real" if verdict.lead_in_doubt_over else name

@@ -9,9 +9,8 @@ from callbench.analysis.capture_findings import CaptureFindings, Performance
 from callbench.analysis.findings import Rate
 from callbench.config.capture import Policy, Spelling
 from callbench.errors import counted
-from callbench.reports.charts import inline_svg, looks, new_figure
-from callbench.reports.confidence import compact
-from callbench.reports.figures import joined, percent, ticks
+from callbench.reports.charts import compact, inline_svg, looks, new_figure
+from callbench.reports.figures import joined, percent, span, ticks
 
 # Each one's name, and what it does.
 POLICIES: dict[Policy, tuple[str, str]] = {
@@ -56,24 +55,23 @@ def severe_commits(found: Performance) -> Rate:
 def headline(found: CaptureFindings) -> str:
     """Ranges, since so few cases seldom tell engines apart."""
 
-    def span(policy: Policy, field: str) -> str:
+    def across(policy: Policy, field: str) -> str:
         rates = [
             getattr(engine.policies[policy].performance.recoverable, field).rate
             for engine in found.engines.values()
         ]
-        ends = dict.fromkeys(map(percent, (min(rates), max(rates))))
-        return " to ".join(ends) if any(rates) else "none"
+        return span(percent(min(rates)), percent(max(rates))) if any(rates) else "none"
 
     own = [engine.policies[found.policy].performance for engine in found.engines.values()]
     sentences = []
     if own[0].recoverable.capture.total:
         sentences.append(
-            f"Of the IDs that can be made out, the agent captured {span(found.policy, 'capture')}"
+            f"Of the IDs that can be made out, the agent captured {across(found.policy, 'capture')}"
             f"{', depending on the engine,' * (len(own) > 1)} and got "
-            f"{span(found.policy, 'wrong_commit')} wrong."
+            f"{across(found.policy, 'wrong_commit')} wrong."
         )
         if found.policy != "confidence":
-            naive = span("confidence", "wrong_commit")
+            naive = across("confidence", "wrong_commit")
             sentences.append(f"Trusting the engine’s confidence alone, it got {naive} wrong.")
     if SEVERE in own[0].buckets:
         rash = [n for n, one in zip(found.engines, own, strict=True) if severe_commits(one).count]

@@ -14,11 +14,14 @@ from callbench.analysis.capture_findings import BucketFindings, CaptureFindings,
 from callbench.analysis.findings import Rate
 from callbench.config.confidence import Costs
 from callbench.errors import counted
-from callbench.files import write_json, write_text
+from callbench.files import write_json
+from callbench.reports import capture, confidence
 from callbench.reports.capture import fitted_on, set_name, severe_commits
 from callbench.reports.confidence import amount
-from callbench.reports.figures import interval, percent
+from callbench.reports.figures import percent, with_interval
+from callbench.reports.pages import render, write_page
 from callbench.reports.spreadsheet import write_csv
+from callbench.reports.terminal import aligned
 
 Json = dict[str, Any]
 
@@ -99,14 +102,16 @@ def result_text(cases: CaseSet, performance: Performance, findings: CaptureFindi
     if len(buckets) > 2 and SEVERE in performance.buckets:
         buckets.append(("not severe", performance.recoverable))
     for name, one in buckets:
-        captured = "-" if name == SEVERE else _rate(one.capture)
+        captured = "-" if name == SEVERE else with_interval(one.capture)
         plain = (percent(rate.rate) for rate in (one.escalation, one.repeat))
-        rows.append([name, str(one.capture.total), captured, _rate(one.wrong_commit), *plain])
+        rows.append(
+            [name, str(one.capture.total), captured, with_interval(one.wrong_commit), *plain]
+        )
     lines = [f"{set_name(len(cases.cases), cases.spelling, cases.seeds)}, with 95% intervals.", ""]
-    lines += _aligned(rows)
+    lines += aligned(rows)
     if SEVERE in performance.buckets:
         precision, recall, f1 = map(
-            _rate, (performance.precision, performance.recall, performance.f1)
+            with_interval, (performance.precision, performance.recall, performance.f1)
         )
         lines += ["", f"Escalating severe audio: precision {precision}, recall {recall}, F1 {f1}."]
     else:
@@ -124,7 +129,7 @@ def _policies(findings: CaptureFindings) -> Iterator[str]:
     figures = ["Captured", "Wrong", "Severe commits", "F1", "Cost"]
     rows = [["Policy", *figures]]
     rows += ([name, *_figures(one.performance)] for name, one in engine.policies.items())
-    yield from ["", *_aligned(rows)]
+    yield from ["", *aligned(rows)]
     wrong, repeat, human = map(amount, findings.costs.values())
     yield (
         f"Captured and wrong leave out severe audio. Cost is for a case, at {wrong} a wrong ID, "
@@ -137,7 +142,7 @@ def _policies(findings: CaptureFindings) -> Iterator[str]:
         if fit
     ]
     if rows:
-        yield from ["", *_aligned([["Policy", "Fitted for", "Threshold", *figures], *rows])]
+        yield from ["", *aligned([["Policy", "Fitted for", "Threshold", *figures], *rows])]
         yield fitted_on(findings)
         if findings.unfit_for_production:
             yield "They come from synthetic audio, and are unfit for production."
@@ -153,25 +158,13 @@ def _figures(found: Performance) -> list[str]:
     return [*(percent(one.rate) for one in rates), f"{found.cost.value:,.2f}"]
 
 
-def _rate(found: Rate) -> str:
-    if found.rate is None:
-        return percent(None)
-    return f"{percent(found.rate)} ({interval(found.rate, found.low, found.high)})"
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for first, *rest in rows:
-        yield "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
-
-
 def write_result(
     result: Json, findings: CaptureFindings | None, cases: pa.Table, out: Path
 ) -> None:
-    write_json(out / "capture.json", result)
     write_csv(cases, out / "outcomes.csv")
     if findings:
-        from callbench.reports.bakeoff import environment
-
-        page = environment().get_template("capture.html")
-        write_text(out / "capture.html", page.render(sets={"": findings}, version=__version__))
+        page = render("capture.html", sets={"": findings}, capture=capture, confidence=confidence)
+        write_page(out / "capture.html", page, result)
+    else:
+        write_json(out / "capture.json", result)
+        (out / "capture.html").unlink(missing_ok=True)  # an earlier run's, of another agent

@@ -57,3 +57,9 @@ def inline_svg(figure: "Figure") -> Markup:
     body = svg.getvalue()
     body = re.sub(r' xmlns(:\w+)?="[^"]*"|<style.*?</style>', "", body[body.index("<svg") :])
     return Markup(re.sub(r"'DejaVu Sans'[^;\"]*", "inherit", body))
+
+
+def compact(svg: Markup) -> Markup:
+    """Eight engines make 24 charts, so spare digits, spaces and names of groups are dropped."""
+    text = re.sub(r"(\.\d\d)\d+", r"\1", re.sub(r'<g id="[^"]*"', "<g", svg))
+    return Markup(re.sub(r"\s+", " ", text).replace("> <", "><"))

@@ -1,6 +1,5 @@
 """Words and charts for the `confidence` section, which its template calls as `confidence.NAME`."""
 
-import re
 from collections.abc import Mapping, Sequence
 from math import floor, log10
 from typing import TYPE_CHECKING
@@ -17,7 +16,7 @@ from callbench.analysis.confidence_findings import (
     ThresholdFindings,
     UtteranceFindings,
 )
-from callbench.reports.charts import inline_svg, new_figure
+from callbench.reports.charts import compact, inline_svg, new_figure
 from callbench.reports.figures import joined
 
 if TYPE_CHECKING:
@@ -219,9 +218,3 @@ def _frame(axes: "Axes", label: str, start: float, top: float) -> None:
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.set_yticks((0, top / 2, top), ("0%", f"{top / 2:.0%}", f"{top:.0%}"))
     axes.tick_params(bottom=False, left=False, pad=2)
-
-
-def compact(svg: Markup) -> Markup:
-    """Eight engines make 24 charts, so spare digits, spaces and names of groups are dropped."""
-    text = re.sub(r"(\.\d\d)\d+", r"\1", re.sub(r'<g id="[^"]*"', "<g", svg))
-    return Markup(re.sub(r"\s+", " ", text).replace("> <", "><"))

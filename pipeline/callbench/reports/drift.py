@@ -4,18 +4,17 @@ from dataclasses import asdict
 from pathlib import Path
 
 from callbench.analysis.drift.findings import Drift
-from callbench.files import write_json, write_text
 from callbench.reports import drift_words as words
-from callbench.reports.bakeoff import environment
 from callbench.reports.drift_chart import quarters, trend_svg
-from callbench.reports.summary import for_terminal
+from callbench.reports.pages import render, write_page
+from callbench.reports.terminal import for_terminal
 
 
 def write_drift(found: Drift, folder: Path, name: str = "drift") -> None:
     """Writes NAME.html and NAME.json."""
     engines = found.engines.values()
-    template = environment().get_template("drift.html")
-    page = template.render(
+    page = render(
+        "drift.html",
         d=found,
         parts=[part for engine in engines for part in engine.parts.values()],
         versions=any(engine.models.before or engine.models.after for engine in engines),
@@ -26,8 +25,7 @@ def write_drift(found: Drift, folder: Path, name: str = "drift") -> None:
     document = asdict(found)
     for engine, sentence in words.sentences(found).items():
         document["engines"][engine]["summary"] = sentence
-    write_json(folder / f"{name}.json", document)
-    write_text(folder / f"{name}.html", page)
+    write_page(folder / f"{name}.html", page, document)
 
 
 def summary(found: Drift) -> str:

@@ -17,7 +17,7 @@ from callbench.analysis.drift.findings import (
 )
 from callbench.analysis.drift.standing import REDRAW_UNCOVERED
 from callbench.errors import counted
-from callbench.reports.figures import NOT_MEASURED, joined, percent, points, sentence
+from callbench.reports.figures import NOT_MEASURED, joined, percent, points, sentence, span
 from callbench.stats.comparisons import POWER, ROUNDING
 from callbench.stats.intervals import MIN_CLUSTERS
 
@@ -245,9 +245,9 @@ def mix_answer(found: Drift) -> str | None:
     effects = sorted(mix for part in parts if (mix := part.measures["wer"].mix) is not None)
     said = []
     if effects and max(map(abs, effects)) > found.limits["wer"]:
-        ends = dict.fromkeys(points(effect, signed=True) for effect in (effects[0], effects[-1]))
+        ends = span(points(effects[0], signed=True), points(effects[-1], signed=True))
         differs = "has changed" if found.mix.moved else "differs, perhaps by chance"
-        said.append(f"The mix of calls {differs}, which moves WER by {' to '.join(ends)} points.")
+        said.append(f"The mix of calls {differs}, which moves WER by {ends} points.")
         said.append("That is no engine’s fault.")
     elif found.mix.moved:
         said.append("The mix of calls has changed.")
@@ -288,8 +288,8 @@ def signal_range(signal: Signal) -> str:
     if not _SIGNS[signal.name].pattern:
         return f"{points(signal.low, True)} to {points(signal.high, True)} points"
     decimals = 1 if signal.name in ("level", "noise") else 0
-    ends = dict.fromkeys(f"{end:+z,.{decimals}f}" for end in (signal.low, signal.high))
-    return " to ".join(ends).replace("-", "−")
+    ends = (f"{end:+z,.{decimals}f}" for end in (signal.low, signal.high))
+    return span(*ends).replace("-", "−")
 
 
 def signals_answer(found: Drift) -> str | None:

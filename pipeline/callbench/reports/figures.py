@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from callbench.analysis.findings import Rate
+
 NOT_MEASURED = "not measured"
 
 
@@ -21,6 +23,18 @@ def interval(rate: float | None, low: float | None, high: float | None) -> str:
     if rate == 0 and high < 1:
         return f"under {max(high, 0.001):.1%}"
     return f"{low * 100:,.1f}–{high:,.1%}"
+
+
+def with_interval(found: Rate) -> str:
+    """As in '3.1% (2.0–4.2%)'."""
+    if found.rate is None:
+        return NOT_MEASURED
+    return f"{percent(found.rate)} ({interval(found.rate, found.low, found.high)})"
+
+
+def span(least: str, most: str) -> str:
+    """As in '3% to 5%', or '3%' where both ends are written alike."""
+    return least if least == most else f"{least} to {most}"
 
 
 def points(difference: float, signed: bool = False) -> str:

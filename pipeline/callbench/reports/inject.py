@@ -7,7 +7,8 @@ from typing import NamedTuple
 from callbench.analysis.findings import Rate
 from callbench.analysis.inject_findings import Injected, InjectionFindings, Replay, Results
 from callbench.errors import counted
-from callbench.reports.figures import interval, percent, points
+from callbench.reports.figures import interval, percent, points, span, with_interval
+from callbench.reports.terminal import aligned, for_terminal
 from callbench.stats.intervals import MIN_CLUSTERS
 
 OPERATORS = {
@@ -55,10 +56,7 @@ def rows(found: InjectionFindings) -> Iterator[Row]:
     for same in zip(*(engine.injected for engine in found.engines.values()), strict=True):
         first = same[0]
         error = OPERATORS[first.operator] + f", in {_share(first.rate)} of places" * several
-        own = first.operator in _BY_ENGINE and first.lack not in (
-            "no places",
-            "not English",
-        )
+        own = first.operator in _BY_ENGINE and first.lack not in ("no places", "not English")
         for name, each in zip(found.engines if own else [None], same, strict=False):
             lack = each.lack and _LACKS[each.lack]
             yield Row(error, name, each.results, lack, each.unchanged, each.carried)
@@ -81,25 +79,20 @@ def replays(found: InjectionFindings) -> dict[str, Replay]:
     return {name: e.against_outcomes or e.against_golden for name, e in found.engines.items()}
 
 
-def _with_interval(value: Rate) -> str:
-    bounds = f" ({interval(value.rate, value.low, value.high)})" if value.low is not None else ""
-    return percent(value.rate) + bounds
-
-
 def headline(found: InjectionFindings) -> str:
     sentences = []
     if found.ceiling:
         sentences.append(
-            f"On correct text the agent gets {_with_interval(found.ceiling)} of "
+            f"On correct text the agent gets {with_interval(found.ceiling)} of "
             f"{counted(found.ceiling.total, 'call')} right, which is its ceiling."
         )
     if rates := [r.failed.rate for r in replays(found).values() if r.failed.rate is not None]:
-        span = " to ".join(dict.fromkeys(map(percent, (min(rates), max(rates)))))
+        share = span(percent(min(rates)), percent(max(rates)))
         ending = "go wrong" if found.ceiling else "end differently from the correct text"
         own = next(iter(replays(found).values())).agent.rate
         if own and not found.ceiling:
             ending += f", as {percent(own)} do when that text is given again"
-        sentences.append(f"On the engines’ own transcripts, {span} of calls {ending}.")
+        sentences.append(f"On the engines’ own transcripts, {share} of calls {ending}.")
     return " ".join([*sentences, _clearest_risk(found)])
 
 
@@ -117,14 +110,14 @@ def _clearest_risk(found: InjectionFindings) -> str:
     usual = worst.unchanged.rate or 0
     if usual and (worst.results.wrong.low or 0) <= usual:
         return (
-            f"The agent changed its actions in {_with_interval(found.variation.wrong)} of runs on "
+            f"The agent changed its actions in {with_interval(found.variation.wrong)} of runs on "
             "unchanged text, and no injected error is shown to do worse than that."
         )
     source = f" (as {name} hears it)" if worst.operator in _BY_ENGINE else ""
     source += f" in {_share(worst.rate)} of places" * (len(_rates(found)) > 1)
     return (
         f"The clearest risk is {_AN_ERROR[worst.operator]}{source}: the agent silently did the "
-        f"wrong thing in {_with_interval(worst.results.wrong)} of trials on "
+        f"wrong thing in {with_interval(worst.results.wrong)} of trials on "
         f"{counted(worst.results.calls, 'call')}, against {percent(usual)} on their unchanged text."
     )
 
@@ -185,8 +178,6 @@ def added(replay: Replay) -> tuple[str, str]:
 
 def summary(found: InjectionFindings) -> str:
     """For a terminal, with no line end after the last line."""
-    from callbench.reports.summary import aligned, for_terminal
-
     table: list[tuple[str, ...]] = [
         ("Error", "Calls", "Silent wrong action", "Caught", "Absorbed", "Agent failed")
     ]
@@ -199,7 +190,7 @@ def summary(found: InjectionFindings) -> str:
             others = (
                 percent(own.rate) for own in (results.caught, results.absorbed, results.failed)
             )
-            table.append((label, f"{results.calls:,}", _with_interval(results.wrong), *others))
+            table.append((label, f"{results.calls:,}", with_interval(results.wrong), *others))
     split = [("Own transcripts", "Calls", "Went wrong", "Agent's share", "Recogniser's share")]
     split += [
         (

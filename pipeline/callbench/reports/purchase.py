@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from callbench.analysis.findings import Bakeoff, EngineFindings, Rate
 from callbench.analysis.purchase_findings import Volume
 from callbench.errors import counted
-from callbench.reports.figures import dollars, joined, money, percent, rounded, wait
+from callbench.reports.figures import dollars, joined, money, percent, rounded, span, wait
 
 LIMIT_NAMES = {
     "wer": "word errors",
@@ -156,10 +156,10 @@ def hours(count: float) -> str:
 
 def _computing_answer(b: Bakeoff, needed: Mapping[str, float]) -> tuple[str, str]:
     volume = b.purchase.volume
-    ends = dict.fromkeys(hours(end(needed.values())) for end in (min, max))
+    ends = span(hours(min(needed.values())), hours(max(needed.values())))
     calls = volume_text(volume) if volume.minutes_per_year else f"{HOURS_OF_CALLS:,} hours of calls"
     return (
-        f"{' to '.join(ends)} hours of computing{' a year' if volume.minutes_per_year else ''}",
+        f"{ends} hours of computing{' a year' if volume.minutes_per_year else ''}",
         f"For {calls}, on the computer used here. No vendor bills for it. "
         f"Give its cost in dollars as {setting(b, 'usd_per_year')}.",
     )
@@ -168,13 +168,13 @@ def _computing_answer(b: Bakeoff, needed: Mapping[str, float]) -> tuple[str, str
 def _blind_answer(b: Bakeoff, yearly: Sequence[float]) -> tuple[str, str]:
     if not yearly:
         return "Withheld", "No yearly cost is known, and prices would give the engines away."
-    ends = dict.fromkeys(map(money, (yearly[0], yearly[-1])))
-    said = ["That is over all the engines. Each one’s own cost is withheld."] * (len(ends) > 1)
+    least, most = money(yearly[0]), money(yearly[-1])
+    said = ["That is over all the engines. Each one’s own cost is withheld."] * (least != most)
     if b.purchase.volume.minutes_per_year:
         said.append(f"For {volume_text(b.purchase.volume)}.")
     if unknown := len(b.verdict.ranking) - len(yearly):
         said.append(f"The cost is not known for {counted(unknown, 'engine')}.")
-    return f"{' to '.join(ends)} a year{', where known' if unknown else ''}", " ".join(said)
+    return f"{span(least, most)} a year{', where known' if unknown else ''}", " ".join(said)
 
 
 def cost_answer(b: Bakeoff, shortlist: Sequence[str], rival: str | None) -> tuple[str, str]:
@@ -195,7 +195,7 @@ def cost_answer(b: Bakeoff, shortlist: Sequence[str], rival: str | None) -> tupl
         return "Not measured", f"{lacks}. Give it as {setting(b, 'usd_per_minute')}{also}."
     by_year = all(costs[name].usd_per_year is not None for name in priced)
     shown, unit = (money, "a year") if by_year else (dollars, "a minute")
-    ends = dict.fromkeys(shown(end(priced.values())) for end in (min, max))
+    ends = span(shown(min(priced.values())), shown(max(priced.values())))
     said = []
     if shortlist[1:]:
         said.append(f"{_each(priced, by_year)}.")
@@ -215,7 +215,7 @@ def cost_answer(b: Bakeoff, shortlist: Sequence[str], rival: str | None) -> tupl
     elif rival and rival in costs and b.purchase.choice and not shortlist[1:]:
         theirs = costs[rival].usd_per_year if by_year else costs[rival].usd_per_minute
         said += [] if theirs is None else [f"{rival}, the next best, costs {shown(theirs)}."]
-    return f"{' to '.join(ends)} {unit}{', where known' if unpriced else ''}", " ".join(said)
+    return f"{ends} {unit}{', where known' if unpriced else ''}", " ".join(said)
 
 
 def _each(prices: Mapping[str, float], by_year: bool) -> str:

@@ -1,7 +1,5 @@
 """The ranking and the verdict, for a terminal."""
 
-import textwrap
-from collections.abc import Sequence
 from itertools import pairwise
 
 from callbench.analysis.blinding import published
@@ -12,10 +10,7 @@ from callbench.reports.figures import interval, percent
 from callbench.reports.purchase import requirements_met
 from callbench.reports.references import floor_figure, within_floor
 from callbench.reports.risks import faults
-
-WIDTH = 100
-# What a Windows pipe's code page may lack.
-_ASCII = str.maketrans({"−": "-", "–": "-", "“": '"', "”": '"', "’": "'"})
+from callbench.reports.terminal import aligned, for_terminal
 
 
 def summary(bakeoff: Bakeoff) -> str:
@@ -49,17 +44,3 @@ def summary(bakeoff: Bakeoff) -> str:
     if bakeoff.agreement:
         sentences.append(f"Noise floor: {floor_figure(bakeoff.agreement)}. {within_floor(bakeoff)}")
     return for_terminal(aligned(rows), [*sentences, *(f"Note: {note}" for note in said.notices)])
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """A table's lines, with the first column to the left and the rest to the right."""
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return ["  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
-
-
-def for_terminal(table: Sequence[str], sentences: Sequence[str]) -> str:
-    wrapped = [
-        textwrap.fill(sentence, WIDTH, subsequent_indent="    ", break_on_hyphens=False)
-        for sentence in sentences
-    ]
-    return "\n".join([*table, "", *wrapped]).translate(_ASCII)

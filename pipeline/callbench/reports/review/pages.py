@@ -19,7 +19,7 @@ from callbench.console import progress
 from callbench.errors import InputError
 from callbench.files import copy_file, json_sha256, write_text
 from callbench.machine import uncollected
-from callbench.reports.bakeoff import environment
+from callbench.reports.pages import render
 from callbench.reports.review.names import page_stem, remove_others
 
 STATIC = Path(__file__).with_name("static")
@@ -57,7 +57,7 @@ def write_review(
     remove_others(site.copies, {name for page in pages for name in page if name})
     for asset in STATIC.iterdir():
         copy_file(asset, folder / "assets" / asset.name)
-    write_text(folder / "assets" / "report.css", environment().get_template("style.css").render())
+    write_text(folder / "assets" / "report.css", render("style.css"))
     rows = [
         _listed(call, review) | {"page": f"{prefix}calls/{name}", "audio": bool(audio)}
         for call, name, audio in zip(review.calls, names, played, strict=True)
@@ -95,8 +95,9 @@ class _Site:
         review = self.review
         classes = {each: ERROR_CLASSES.index(each) for each in review.classes}
         data = data | {"engines": list(review.engines.values()), "classes": classes}
-        template = environment().get_template(f"review/{name}.html")
-        return template.render(review=review, prefix=self.prefix, data=_json(data), **values)
+        return render(
+            f"review/{name}.html", review=review, prefix=self.prefix, data=_json(data), **values
+        )
 
     @uncollected()
     def write_call(self, call: ReviewCall) -> _Page:
