@@ -191,7 +191,7 @@ def test_transcribers_get_the_fresh_sample_and_a_clone_gets_everything(
     company, check, cli, tmp_path, monkeypatch
 ):
     from callbench.annotate.desk import Desk
-    from callbench.cli.quarter import open_sample
+    from callbench.cli.options import open_sample
 
     company.add(rows_of(LAST, 14))
     assert "has no sample" in cli("references", "status", "--quarter", LAST).err

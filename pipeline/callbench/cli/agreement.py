@@ -7,7 +7,15 @@ from typing import Annotated
 
 import typer
 
-from callbench.cli.score import Equivalents, Locale, Names, Normaliser, NormaliserOption, rules_of
+from callbench.cli.options import (
+    AsJson,
+    Equivalents,
+    Locale,
+    Names,
+    Normaliser,
+    NormaliserOption,
+    rules_of,
+)
 from callbench.console import say
 from callbench.errors import counted, listing
 
@@ -17,7 +25,7 @@ def agreement(
         Path, typer.Argument(metavar="DIR", help="One pass, as files named <call_id>.<format>.")
     ],
     second: Annotated[Path, typer.Argument(metavar="DIR", help="The other. Either may be first.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
     normaliser: NormaliserOption = Normaliser.fair,
     names: Names = None,
     equivalents: Equivalents = None,

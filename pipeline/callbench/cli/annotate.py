@@ -4,16 +4,11 @@ from typing import Annotated
 
 import typer
 
-from callbench.cli.quarter import OfQuarter, open_sample
+from callbench.cli.options import OfQuarter, Without, open_sample
 from callbench.console import say
 
 # Always the same, because a browser keeps unsent typing by address.
 PORT = 8765
-
-Without = Annotated[
-    list[str] | None,
-    typer.Option(metavar="ENGINE", help="Neither run this engine nor draft from it."),
-]
 
 
 def annotate(

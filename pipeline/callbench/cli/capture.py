@@ -1,12 +1,26 @@
 """`callbench capture`."""
 
 import json
-import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from callbench.cli.options import (
+    Approve,
+    AsJson,
+    BudgetUsd,
+    HumanCost,
+    Model,
+    OtherKeys,
+    RepeatCost,
+    Retry,
+    WrongCost,
+    engine_entry,
+    option,
+    parse_costs,
+)
+from callbench.config.quantities import DEFAULT_BUDGET_USD
 from callbench.console import say
 from callbench.errors import InputError
 
@@ -23,16 +37,12 @@ Policy = Literal["confidence", "format", "checksum", "list", "agreement", "poole
 OWN_AGENT = "your agent"
 
 
-def _option(help: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, help=help, show_default=False, **more)
-
-
 @capture.command()
 def build(
-    out: Annotated[Path, _option("Gets the audio and cases.csv.", metavar="DIR")],
+    out: Annotated[Path, option("Gets the audio and cases.csv.", metavar="DIR")],
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Decides every byte.")] = 101,
     letters: Annotated[
-        bool, _option("Say bare letters, with no code words: a harder set.", "--letters")
+        bool, option("Say bare letters, with no code words: a harder set.", "--letters")
     ] = False,
 ) -> None:
     """Make 100 spoken IDs, two attempts each, from clean audio to unintelligible."""
@@ -50,61 +60,58 @@ def run(
             metavar="DIR...", help="Built sets, or tables of your own clips. Several are pooled."
         ),
     ],
-    engine: Annotated[str | None, _option("Such as whisper or deepgram.", metavar="KIND")] = None,
-    model: Annotated[str | None, _option("Such as openai/whisper-base.")] = None,
-    settings: Annotated[
-        list[str] | None, _option("Any other key of the engine.", "--set", metavar="KEY=VALUE")
-    ] = None,
+    engine: Annotated[str | None, option("Such as whisper or deepgram.", metavar="KIND")] = None,
+    model: Model = None,
+    settings: OtherKeys = None,
     agent: Annotated[
-        str | None, _option("Your own agent, in place of an engine.", metavar="FILE.py:FUNCTION")
+        str | None, option("Your own agent, in place of an engine.", metavar="FILE.py:FUNCTION")
     ] = None,
-    serve: Annotated[bool, _option("Wait for your own agent over HTTP.", "--serve")] = False,
+    serve: Annotated[bool, option("Wait for your own agent over HTTP.", "--serve")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="For --serve, on 127.0.0.1.")] = 8766,
-    policy: Annotated[Policy | None, _option("Reported and checked. [default: pooled]")] = None,
+    policy: Annotated[Policy | None, option("Reported and checked. [default: pooled]")] = None,
     threshold: Annotated[
-        float | None, _option("The least confidence. [default: 0.5]", min=0, max=1)
+        float | None,
+        option(
+            "The least confidence. [default: 0.5]",
+            min=0,
+            max=1,
+        ),
     ] = None,
     tune: Annotated[
         Path | None,
-        _option("Another set, to fit thresholds on. [default: half the cases]", metavar="DIR"),
+        option("Another set, to fit thresholds on. [default: half the cases]", metavar="DIR"),
     ] = None,
-    wrong_cost: Annotated[float | None, _option("Of a wrong ID.", metavar="N")] = None,
-    repeat_cost: Annotated[float | None, _option("Of asking again.", metavar="N")] = None,
-    human_cost: Annotated[float | None, _option("Of handing to a person.", metavar="N")] = None,
+    wrong_cost: WrongCost = None,
+    repeat_cost: RepeatCost = None,
+    human_cost: HumanCost = None,
     formats: Annotated[
         list[str] | None,
-        _option("Of your own IDs: A a letter, 9 a digit, * either.", "--format", metavar="AA9999"),
+        option("Of your own IDs: A a letter, 9 a digit, * either.", "--format", metavar="AA9999"),
     ] = None,
-    checksum: Annotated[Checksum | None, _option("The check that your own IDs pass.")] = None,
-    valid_ids: Annotated[Path | None, _option("All your IDs, one a line.", metavar="FILE")] = None,
-    save: Annotated[bool, _option("Keep this result as the baseline.", "--save-baseline")] = False,
-    check: Annotated[
-        bool, _option("Exit 1 if a bucket is behind the baseline.", "--check")
-    ] = False,
+    checksum: Annotated[Checksum | None, option("The check that your own IDs pass.")] = None,
+    valid_ids: Annotated[Path | None, option("All your IDs, one a line.", metavar="FILE")] = None,
+    save: Annotated[bool, option("Keep this result as the baseline.", "--save-baseline")] = False,
+    check: Annotated[bool, option("Exit 1 if a bucket is behind the baseline.", "--check")] = False,
     baseline: Annotated[
-        Path | None, _option("[default: baseline.json beside the first set]", metavar="FILE")
+        Path | None, option("[default: baseline.json beside the first set]", metavar="FILE")
     ] = None,
     tolerance: Annotated[
         int, typer.Option(min=0, metavar="CASES", help="What --check lets pass, severe aside.")
     ] = 0,
     out: Annotated[
-        Path | None, _option("Gets capture.json, capture.html and outcomes.csv.", metavar="DIR")
+        Path | None, option("Gets capture.json, capture.html and outcomes.csv.", metavar="DIR")
     ] = None,
     store: Annotated[
-        Path | None, _option("Keeps transcripts. [default: .store in each set]", metavar="DIR")
+        Path | None, option("Keeps transcripts. [default: .store in each set]", metavar="DIR")
     ] = None,
-    approve: Annotated[bool, _option("Allow the clips to go to the vendor.", "--approve")] = False,
-    budget_usd: Annotated[
-        float | None, _option("Stop if it would cost more. [default: 10]", min=0)
-    ] = None,
-    retry: Annotated[bool, _option("Ask again for failed clips.", "--retry")] = False,
-    as_json: Annotated[bool, _option("Print JSON.", "--json")] = False,
+    approve: Approve = False,
+    budget_usd: BudgetUsd = DEFAULT_BUDGET_USD,
+    retry: Retry = False,
+    as_json: AsJson = False,
 ) -> None:
     """Have an agent commit, ask again or escalate on each ID, and report by bucket."""
     if bool(engine) + bool(agent) + serve != 1:
         raise InputError("Give one of --engine, --agent and --serve, as in --engine whisper.")
-    if threshold is not None and math.isnan(threshold):
-        raise InputError("--threshold is not a number. Give one from 0 to 1.")
     built_in = {"model": model, "set": settings, "policy": policy, "threshold": threshold}
     for flag, value in (built_in | {"tune": tune}).items():
         if value is not None and not engine:
@@ -118,15 +125,12 @@ def run(
     from callbench.analysis.capture import Trial, case_table, judge_capture
     from callbench.analysis.capture_baseline import read_baseline, regressions, save_baseline
     from callbench.analysis.capture_rates import Marker
-    from callbench.cli.confidence import parse_costs
-    from callbench.cli.transcribe import engine_entry
     from callbench.config.capture import EXAMPLE_COSTS
-    from callbench.config.settings import DEFAULT_BUDGET_USD
     from callbench.hashes import Hashes
     from callbench.reports.capture_run import result_json, result_text, write_result
     from callbench.store.transcripts import Store
 
-    costs = parse_costs(wrong_cost, repeat_cost, human_cost, None, None)
+    costs = parse_costs(wrong=wrong_cost, repeat=repeat_cost, human=human_cost)
     every = [*sources, *filter(None, [tune])]
     sets = [read_set(one, Hashes(), formats or (), checksum, valid_ids) for one in every]
     check_apart(sets)
@@ -151,7 +155,7 @@ def run(
         heard[name] = transcribe_sets(
             entry,
             [(one, Store(store or home / ".store")) for one, home in zip(sets, homes, strict=True)],
-            budget_usd=DEFAULT_BUDGET_USD if budget_usd is None else budget_usd,
+            budget_usd=budget_usd,
             approve=approve,
             retry=retry,
         )

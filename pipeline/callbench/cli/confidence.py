@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from callbench.cli.score import (
+from callbench.cli.options import (
     Equivalents,
+    HumanCost,
     Hypotheses,
     Locale,
     MoreHypotheses,
@@ -15,25 +16,18 @@ from callbench.cli.score import (
     Normaliser,
     Out,
     References,
+    RepeatCost,
+    WrongCost,
     check_out,
     engine_folders,
+    parse_costs,
     rules_of,
 )
 from callbench.console import say
 from callbench.errors import InputError
 
-if TYPE_CHECKING:
-    from callbench.config.confidence import Costs
-
 # No verdict rests on this holdout, and a fit needs errors as much as its test does.
 HOLDOUT_SHARE = 0.5
-_COST_OPTIONS = {
-    "wrong": "--wrong-cost",
-    "repeat": "--repeat-cost",
-    "human": "--human-cost",
-    "repeat_fixes": "--repeat-fixes",
-    "repeat_misses": "--repeat-misses",
-}
 
 
 def confidence(
@@ -44,15 +38,9 @@ def confidence(
     calls: Annotated[
         Path | None, typer.Option(metavar="CSV", help="A call log, for callers and the audio mix.")
     ] = None,
-    wrong_cost: Annotated[
-        float | None, typer.Option(metavar="N", help="The cost of acting on a wrong value.")
-    ] = None,
-    repeat_cost: Annotated[
-        float | None, typer.Option(metavar="N", help="The cost of asking the caller again.")
-    ] = None,
-    human_cost: Annotated[
-        float | None, typer.Option(metavar="N", help="The cost of handing over to a person.")
-    ] = None,
+    wrong_cost: WrongCost = None,
+    repeat_cost: RepeatCost = None,
+    human_cost: HumanCost = None,
     repeat_fixes: Annotated[
         float | None,
         typer.Option(metavar="SHARE", help="Wrong values that a repeat puts right. Default: 0."),
@@ -71,7 +59,13 @@ def confidence(
 ) -> None:
     """Judge engines' confidence against their errors, and fit thresholds to your costs."""
     engines = engine_folders([*hyp, *(more or ())])
-    costs = parse_costs(wrong_cost, repeat_cost, human_cost, repeat_fixes, repeat_misses)
+    costs = parse_costs(
+        wrong=wrong_cost,
+        repeat=repeat_cost,
+        human=human_cost,
+        repeat_fixes=repeat_fixes,
+        repeat_misses=repeat_misses,
+    )
     if not 0 < holdout <= 1:
         raise InputError(
             f"--holdout is {holdout:g}. Give a share above 0 and up to 1, such as 0.5."
@@ -94,21 +88,3 @@ def confidence(
     write_confidence(judgement, holdout, seed, out)
     print(summary(judgement.findings))
     print(f"\nReport: {out / 'confidence.html'}")
-
-
-def parse_costs(*values: float | None) -> "Costs | None":
-    given = {key: v for key, v in zip(_COST_OPTIONS, values, strict=True) if v is not None}
-    if not given:
-        return None
-    from pydantic import ValidationError
-
-    from callbench.config.confidence import Costs
-
-    try:
-        return Costs(**given)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        option = _COST_OPTIONS[str(fault["loc"][0]) if fault["loc"] else "repeat_fixes"]
-        if fault["type"] == "missing":
-            raise InputError(f"Thresholds need all three costs. Add {option}.") from error
-        raise InputError(f"{option}: {fault['msg'].removeprefix('Value error, ')}.") from error

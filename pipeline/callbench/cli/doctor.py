@@ -8,10 +8,12 @@ from typing import Annotated
 
 import typer
 
+from callbench.cli.options import AsJson
+
 
 def doctor(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", exists=True, file_okay=False)] = Path(),
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Check a workspace, and say what to do next. Sends nothing."""
     from callbench.doctor.checkup import check_up, next_step

@@ -2,11 +2,11 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from callbench.cli.score import check_out
+from callbench.cli.options import check_out, option
 from callbench.console import say
 from callbench.errors import InputError, listing
 
@@ -15,10 +15,9 @@ if TYPE_CHECKING:
     from callbench.config.drift import Drift as Limits
 
 
-def _limit(what: str, default: int) -> typer.models.OptionInfo:
+def _limit(what: str, default: int) -> Any:
     text = f"The least rise in {what} that counts, in percentage points. [default: {default}]"
-    option: typer.models.OptionInfo = typer.Option(metavar="N", help=text)
-    return option
+    return option(text, metavar="N")
 
 
 def drift(

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from callbench.cli.quarter import OfQuarter, open_sample
+from callbench.cli.options import OfQuarter, open_sample
 
 if TYPE_CHECKING:
     from callbench.corpus.manifest import Manifest

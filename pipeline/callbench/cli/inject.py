@@ -3,11 +3,10 @@
 import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from callbench.cli.score import (
+from callbench.cli.options import (
+    AsJson,
     Equivalents,
     Locale,
     MoreHypotheses,
@@ -15,6 +14,7 @@ from callbench.cli.score import (
     Normaliser,
     check_out,
     engine_folders,
+    option,
     rules_of,
 )
 from callbench.console import say
@@ -28,60 +28,63 @@ if TYPE_CHECKING:
 _OPTIONS = {"operators": "operator", "rates": "rate", "questions": "question"}
 
 
-def _option(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text, show_default=False)
-
-
-def _switch(name: str, text: str) -> Any:
-    return typer.Option(name, help=text)
-
-
 def inject(
-    ref: Annotated[Path | None, _option("DIR", "References, named <call_id>.<format>.")] = None,
+    ref: Annotated[
+        Path | None, option("References, named <call_id>.<format>.", metavar="DIR")
+    ] = None,
     hyp: Annotated[
-        list[str] | None, _option("NAME=DIR", "An engine and its transcripts. Repeatable.")
+        list[str] | None, option("An engine and its transcripts. Repeatable.", metavar="NAME=DIR")
     ] = None,
     more: MoreHypotheses = None,
     agent: Annotated[
-        str | None, _option("PLACE", "module:function, file.py:function, or 'example'.")
+        str | None, option("module:function, file.py:function, or 'example'.", metavar="PLACE")
     ] = None,
     command: Annotated[
-        str | None, _option("WORDS", "Or a program: JSON turns in, JSON tool calls out.")
+        str | None, option("Or a program: JSON turns in, JSON tool calls out.", metavar="WORDS")
     ] = None,
-    example: Annotated[bool, _switch("--example", "Try it on made-up calls.")] = False,
+    example: Annotated[bool, option("Try it on made-up calls.", "--example")] = False,
     outcomes: Annotated[
-        str | None, _option("FILE", "The true tool calls: CSV, Excel or JSON.")
+        str | None, option("The true tool calls: CSV, Excel or JSON.", metavar="FILE")
     ] = None,
-    out: Annotated[Path | None, _option("DIR", "Where to write the page and each run.")] = None,
-    as_json: Annotated[bool, _switch("--json", "Print the findings as JSON.")] = False,
-    dry_run: Annotated[bool, _switch("--dry-run", "Only count the runs.")] = False,
-    resume: Annotated[bool, _switch("--resume", "Reuse the replies kept under --out.")] = False,
+    out: Annotated[
+        Path | None, option("Where to write the page and each run.", metavar="DIR")
+    ] = None,
+    as_json: AsJson = False,
+    dry_run: Annotated[bool, option("Only count the runs.", "--dry-run")] = False,
+    resume: Annotated[bool, option("Reuse the replies kept under --out.", "--resume")] = False,
     caller: Annotated[
-        list[str] | None, _option("LABEL", "The caller's speaker label, or left or right.")
+        list[str] | None, option("The caller's speaker label, or left or right.", metavar="LABEL")
     ] = None,
     both_sides: Annotated[
-        bool, _switch("--both-sides", "The agent's turns pass through the engine too.")
+        bool, option("The agent's turns pass through the engine too.", "--both-sides")
     ] = False,
     question: Annotated[
-        list[str] | None, _option("TOOL", "A tool that only asks. Default: ask_* and such.")
+        list[str] | None, option("A tool that only asks. Default: ask_* and such.", metavar="TOOL")
     ] = None,
     ignore: Annotated[
-        list[str] | None, _option("ARGUMENT", "An argument that may differ. Repeatable.")
+        list[str] | None, option("An argument that may differ. Repeatable.", metavar="ARGUMENT")
     ] = None,
-    ordered: Annotated[bool, _switch("--ordered", "The order of tool calls matters.")] = False,
+    ordered: Annotated[bool, option("The order of tool calls matters.", "--ordered")] = False,
     operator: Annotated[
-        list[str] | None, _option("KIND", "number, negation, name or merge. Default: all.")
+        list[str] | None, option("number, negation, name or merge. Default: all.", metavar="KIND")
     ] = None,
     rate: Annotated[
-        list[float] | None, _option("SHARE", "Of the places, to change in a trial. Default: 0.1.")
+        list[float] | None,
+        option("Of the places, to change in a trial. Default: 0.1.", metavar="SHARE"),
     ] = None,
-    trials: Annotated[int | None, _option("N", "For each call and error. Default: 3.")] = None,
-    repeats: Annotated[int | None, _option("N", "Reruns on unchanged text. Default: 2.")] = None,
-    seed: Annotated[int | None, _option("N", "Default: 1.")] = None,
-    max_runs: Annotated[int | None, _option("N", "The cap on runs. Default: 4000.")] = None,
-    timeout_s: Annotated[float | None, _option("SECONDS", "For one run. Default: 60.")] = None,
-    concurrency: Annotated[int | None, _option("N", "Runs at once. Default: 1.")] = None,
-    calls: Annotated[Path | None, _option("CSV", "A call log, for repeat callers.")] = None,
+    trials: Annotated[
+        int | None, option("For each call and error. Default: 3.", metavar="N")
+    ] = None,
+    repeats: Annotated[
+        int | None, option("Reruns on unchanged text. Default: 2.", metavar="N")
+    ] = None,
+    seed: Annotated[int | None, option("Default: 1.", metavar="N")] = None,
+    max_runs: Annotated[int | None, option("The cap on runs. Default: 4000.", metavar="N")] = None,
+    timeout_s: Annotated[
+        float | None, option("For one run. Default: 60.", metavar="SECONDS")
+    ] = None,
+    concurrency: Annotated[int | None, option("Runs at once. Default: 1.", metavar="N")] = None,
+    calls: Annotated[Path | None, option("A call log, for repeat callers.", metavar="CSV")] = None,
     names: Names = None,
     equivalents: Equivalents = None,
     locale: Locale = "en-US",
@@ -159,9 +162,9 @@ def _settings(**given: object) -> "Injection":
                 "Give either --agent, as in my_agent.py:respond or example, or --command."
             ) from None
         key = str(fault["loc"][0])
-        option = _OPTIONS.get(key, key).replace("_", "-")
+        flag = _OPTIONS.get(key, key).replace("_", "-")
         said = fault["msg"].removeprefix("Value error, ")
-        raise InputError(f"--{option}: {said}, not {fault['input']!r}.") from None
+        raise InputError(f"--{flag}: {said}, not {fault['input']!r}.") from None
 
 
 def _show(marking: "Marking", out: Path | None, as_json: bool) -> None:

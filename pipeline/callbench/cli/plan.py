@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from callbench.cli.options import AsJson
 from callbench.console import say
 from callbench.errors import InputError
 
@@ -56,7 +57,7 @@ def plan(
     minutes: Annotated[
         float | None, typer.Option(metavar="N", help="A call's mean length: 4, or as in the pilot.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Turn a wanted precision into calls, words and transcriber hours."""
     from callbench.analysis.plan import assumed_basis, make_plan, pilot_basis

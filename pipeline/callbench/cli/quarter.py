@@ -1,28 +1,10 @@
-"""`callbench quarter`, and the option that points other commands at a quarter's sample."""
+"""`callbench quarter`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from callbench.errors import InputError
-
-if TYPE_CHECKING:
-    from callbench.config.workspace import Workspace
-
-OfQuarter = Annotated[
-    str | None,
-    typer.Option("--quarter", metavar="2026Q4", help="This quarter's sample, not the bake-off's."),
-]
-
-
-def open_sample(quarter: str | None) -> "Workspace":
-    from callbench.config.workspace import open_workspace
-
-    if quarter is None:
-        return open_workspace()
-    from callbench.quarterly.inputs import for_transcribers
-
-    return for_transcribers(open_workspace(), quarter)
 
 
 def quarter(

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from callbench.cli.annotate import Without
-from callbench.cli.quarter import OfQuarter, open_sample
+from callbench.cli.options import AsJson, OfQuarter, Without, open_sample
 from callbench.console import say
 from callbench.errors import InputError, counted
 
@@ -23,7 +22,6 @@ references = typer.Typer(
     no_args_is_help=True,
 )
 
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 All = Annotated[bool, typer.Option("--all", help="Do not shorten a call's list.")]
 # Lines for one call, so that one bad file does not push the rest off the screen.
 _MOST_SHOWN = 10
@@ -164,7 +162,7 @@ def _show(line: str) -> None:
 
 @references.command()
 def check(
-    as_json: Json = False,
+    as_json: AsJson = False,
     every: All = False,
     fail: Annotated[bool, typer.Option("--check", help="Exit 1 if anything is found.")] = False,
     quarter: OfQuarter = None,
@@ -201,7 +199,7 @@ def check(
 
 @references.command()
 def status(
-    as_json: Json = False,
+    as_json: AsJson = False,
     people: Annotated[bool, typer.Option("--people", help="Who did how much, instead.")] = False,
     quarter: OfQuarter = None,
 ) -> None:

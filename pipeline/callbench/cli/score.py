@@ -4,53 +4,29 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from callbench.cli import needs
+from callbench.cli.options import (
+    Equivalents,
+    Hypotheses,
+    Locale,
+    MoreHypotheses,
+    Names,
+    Normaliser,
+    NormaliserOption,
+    Out,
+    References,
+    check_out,
+    engine_folders,
+    rules_of,
+)
 from callbench.console import say
 from callbench.errors import InputError, suggestion
 from callbench.machine import uncollected
-
-if TYPE_CHECKING:
-    from callbench.text.rules import Rules
-
-
-class Normaliser(StrEnum):
-    fair = "fair"
-    plain = "plain"
-
-
-References = Annotated[
-    Path, typer.Option(metavar="DIR", help="References, each named <call_id>.<format>.")
-]
-Hypotheses = Annotated[
-    list[str],
-    typer.Option(
-        metavar="NAME=DIR", help="An engine and its transcripts. Repeat it, or list several."
-    ),
-]
-MoreHypotheses = Annotated[list[str] | None, typer.Argument(metavar="[NAME=DIR]...", hidden=True)]
-Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the report.")]
-NormaliserOption = Annotated[
-    Normaliser,
-    typer.Option(
-        case_sensitive=False, help="'fair' forgives formatting; 'plain' only lower-cases."
-    ),
-]
-Names = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Names to check as slots, one a line.")
-]
-Equivalents = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="Spellings that count as the same, one group a line."),
-]
-Locale = Annotated[
-    str, typer.Option(metavar="TAG", help="The calls' language and region, such as en-GB.")
-]
 
 
 def score(
@@ -152,46 +128,3 @@ def _letters(engines: Iterable[str], references: Mapping[str, Path]) -> dict[str
     from callbench.files import file_sha256
 
     return letters(engines, file_sha256(references[min(references)]))
-
-
-def rules_of(
-    normaliser: Normaliser,
-    locale: str,
-    equivalents: Path | None,
-    names: Path | None,
-    keywords: Path | None = None,
-) -> "Rules":
-    from callbench.analysis.lists import read_entries, read_equivalents
-    from callbench.config.locales import checked_locale
-    from callbench.text.rules import Rules
-
-    return Rules(
-        "plain" if normaliser is Normaliser.plain else "fair",
-        checked_locale(locale),
-        read_equivalents(equivalents) if equivalents else (),
-        read_entries(names) if names else (),
-        read_entries(keywords) if keywords else (),
-    )
-
-
-def check_out(out: Path, *transcripts: Path) -> None:
-    if out.exists() and not out.is_dir():
-        raise InputError(f"--out {out} is a file. Give a folder.")
-    if out.resolve() in map(Path.resolve, transcripts):
-        raise InputError(f"--out {out} holds transcripts. Give the report a folder of its own.")
-
-
-def engine_folders(given: list[str]) -> dict[str, Path]:
-    folders: dict[str, Path] = {}
-    for entry in given:
-        name, _, folder = (part.strip() for part in entry.partition("="))
-        if not name or not folder:
-            raise InputError(
-                f"'{entry}' is not NAME=DIR. Give each engine a name and a folder, as in "
-                "--hyp incumbent=transcripts/incumbent"
-            )
-        if name in folders:
-            raise InputError(f"--hyp names '{name}' twice. Give each engine a name of its own.")
-        # A shell leaves a ~ after the equals sign as it is.
-        folders[name] = Path(folder).expanduser()
-    return folders

@@ -11,16 +11,15 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 import typer
 
 from callbench.cli.audio import PROGRESS_FROM
-from callbench.cli.transcribe import engine_entry
+from callbench.cli.options import Approve, BudgetUsd, Cluster, Model, OtherKeys, Retry, engine_entry
+from callbench.config.quantities import DEFAULT_BUDGET_USD
 from callbench.console import progress, say
-from callbench.errors import InputError, counted, listing
+from callbench.errors import InputError, counted, listing, suggestion
 
 if TYPE_CHECKING:
     from callbench.analysis.screening import Pair, Screened
     from callbench.config.engines import EngineSettings
     from callbench.config.screen import Screen
-
-Values = list[str] | None
 
 
 def screen(
@@ -39,34 +38,24 @@ def screen(
         Path | None, typer.Option(metavar="FILE", help="More stock phrases, one a line.")
     ] = None,
     threshold: Annotated[
-        Values, typer.Option(metavar="SIGNAL=VALUE", help="Replace a default threshold.")
+        list[str] | None, typer.Option(metavar="SIGNAL=VALUE", help="Replace a default threshold.")
     ] = None,
     review: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Write the flags as a review list.")
     ] = None,
     check: Annotated[bool, typer.Option("--check", help="Exit with 1 on any flag.")] = False,
-    cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to do the work.")
-    ] = None,
+    cluster: Cluster = None,
     fallback: Annotated[
         str | None, typer.Option(metavar="KIND", help="An engine to transcribe flagged calls.")
     ] = None,
-    model: Annotated[str | None, typer.Option(help="The fallback's model.")] = None,
-    settings: Annotated[
-        Values, typer.Option("--set", metavar="KEY=VALUE", help="Any other key of the fallback.")
-    ] = None,
+    model: Model = None,
+    settings: OtherKeys = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Gets the fallback's transcripts.")
     ] = None,
-    approve: Annotated[
-        bool, typer.Option("--approve", help="Allow flagged calls to go to the fallback vendor.")
-    ] = False,
-    budget_usd: Annotated[
-        float | None, typer.Option(min=0, help="The most the fallback may cost. [default: 10]")
-    ] = None,
-    retry: Annotated[
-        bool, typer.Option("--retry", help="Ask the fallback again for calls that it failed on.")
-    ] = False,
+    approve: Approve = False,
+    budget_usd: BudgetUsd = DEFAULT_BUDGET_USD,
+    retry: Retry = False,
 ) -> None:
     """Find invented, looping, cut-off and wrong-language transcripts, with no references."""
     from callbench.analysis.screen_inputs import pair_up, recordings_in, recordings_of
@@ -111,7 +100,6 @@ def _section(phrases: Path | None, thresholds: list[str]) -> "Screen":
     from pydantic import ValidationError
 
     from callbench.config.screen import Limits, Screen
-    from callbench.errors import suggestion
 
     given = {name: value for name, _, value in (text.partition("=") for text in thresholds)}
     for name in given.keys() - Limits.model_fields.keys():
@@ -196,20 +184,18 @@ def _fall_back(
     pairs: Iterable["Pair"],
     out: Path,
     approve: bool,
-    budget_usd: float | None,
+    budget_usd: float,
     retry: bool,
     cluster: str | None,
 ) -> None:
     from contextlib import ExitStack
     from urllib.parse import quote
 
-    from callbench.config.settings import DEFAULT_BUDGET_USD
     from callbench.corpus.recordings import on_disk
     from callbench.engines.folder import transcribe_files
 
     with ExitStack() as stack:
         files = {quote(p.call_id, safe=""): stack.enter_context(on_disk(p.audio)) for p in pairs}
-        budget_usd = DEFAULT_BUDGET_USD if budget_usd is None else budget_usd
         transcribe_files(
             entry, files, out, budget_usd=budget_usd, approve=approve, retry=retry, cluster=cluster
         )

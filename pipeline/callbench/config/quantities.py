@@ -4,6 +4,8 @@ import re
 
 from callbench.errors import InputError
 
+# Covers 100 five-minute, two-channel calls at two typical vendors.
+DEFAULT_BUDGET_USD = 10.0
 # No engine's WER on speech is under half a per cent, and nobody asks for or advertises one over
 # a half. So a bare 0.04 can only be a fraction, and 95% can only be an accuracy.
 LEAST_WER, MOST_WER = 0.005, 0.5

@@ -18,6 +18,7 @@ from callbench.config.drift import Drift
 from callbench.config.engines import EngineSettings
 from callbench.config.inject import Injection
 from callbench.config.probes import Probes
+from callbench.config.quantities import DEFAULT_BUDGET_USD
 from callbench.config.quarterly import Quarterly
 from callbench.config.report import Report
 from callbench.config.sample import Sample
@@ -28,8 +29,6 @@ from callbench.files import is_on_s3
 
 # An entry's name becomes a stage name, a folder name and a word in a command.
 _ENTRY_NAME = re.compile(r"\w[\w.-]{0,63}")
-# Covers 100 five-minute, two-channel calls at two typical vendors.
-DEFAULT_BUDGET_USD = 10.0
 
 
 class Settings(Section):

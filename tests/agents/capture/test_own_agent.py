@@ -45,6 +45,14 @@ def test_a_function_is_marked_by_bucket_and_its_prints_stay_out_of_the_json(cli,
     assert found == {"clean": (1, 0, 1), "noisy": (0.5, 0.5, 1), "severe": (0, 1, 1)}
 
 
+def test_an_earlier_runs_page_does_not_stay_beside_the_new_figures(cli, folder):
+    (folder / "my_agent.py").write_text("def agent(call): ...")
+    (out := folder / "out").mkdir()
+    (out / "capture.html").touch()
+    cli("capture", "run", folder, "--agent", f"{folder}/my_agent.py:agent", "--out", out)
+    assert sorted(path.name for path in out.iterdir()) == ["capture.json", "outcomes.csv"]
+
+
 @pytest.mark.parametrize(
     ("code", "message"),
     [
