@@ -15,6 +15,7 @@ def _prepare(patch, folder):
     patch.setenv("DEEPGRAM_API_KEY", KEY)
     patch.setenv("DVC_SITE_CACHE_DIR", str(folder / "indexes"))
     patch.setattr(journal, "RESERVE_BYTES", 1000)
+    patch.setattr("os.fsync", lambda _: None)
     patch.setattr("dvc.stage.run._run", in_process)
 
 

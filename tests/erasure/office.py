@@ -117,7 +117,8 @@ class Office:
         """Writes dvc.lock once, since rewriting it after each stage takes half of a run."""
         ran = []
         with chdir(self.root), Repo(str(self.root)) as repo, pytest.MonkeyPatch.context() as patch:
-            patch.setattr(Stage, "dump", lambda stage, **_: ran.append(stage))
+            if command == "reproduce":
+                patch.setattr(Stage, "dump", lambda stage, **_: ran.append(stage))
             result = getattr(repo, command)(**options)
             if ran:
                 ran[0].dvcfile.dump_stages(ran, update_pipeline=False)
@@ -131,6 +132,9 @@ class Office:
 
     def share(self):
         self.dvc("reproduce")
+        self.push()
+
+    def push(self):
         self.git("add", ".")
         self.git("commit", "--allow-empty", "-m.")
         self.dvc("push")

@@ -11,11 +11,13 @@ from dvc.rwlock import rwlock
 from filelock import FileLock
 
 from callbench.corpus.annotations import latest
-from callbench.corpus.manifest import revisions
+from callbench.corpus.manifest import load_manifest, revisions
 from callbench.corpus.packs import read_packs
 from callbench.erasure import places, steps
 from callbench.erasure.subject import md5
 from callbench.files import write_text
+from callbench.stages.archive import run_early
+from callbench.stages.context import context
 from tests.erasure.office import CALL, WORD, Office, snapshot
 from tests.quarterly.company import said
 from tests.workspaces import Bench, calls
@@ -77,8 +79,10 @@ def test_nothing_of_the_call_is_left_and_nothing_else_is_lost(office, cli):
 
 
 def test_a_dry_run_a_wrong_id_and_a_refusal_change_nothing(office, cli, monkeypatch):
+    write_text(office.root.with_name("remote") / "files/md5/ab/.4sFUCrO39.tmp", "a killed push")
     before = snapshot(office.root.parent)
     dry = cli("forget", CALL, "--dry-run")
+    assert "remote 'team' has half-written" in dry.out
     assert dry.code == 0
     assert f"data/references/{CALL}.txt" in dry.out
     for typed in (CALL[:-1], CALL.upper(), "*"):
@@ -152,22 +156,22 @@ def test_an_interrupted_erasure_is_finished_by_the_next(office, cli, monkeypatch
     assert cli("forget").code == 0
     assert office.traces(marks) == []
     assert [change.summary for change in office.manifest.changes].count("erased 1 call") == 1
+    assert load_manifest(office.root / "archive/holdout") == office.manifest
 
 
 def test_a_stale_clone_is_stopped_and_then_cleaned_with_whatever_it_pushed(office, cli):
     marks, stale = office.marks(), office.clone("stale")
     stale.dvc("reproduce")
     assert cli("forget", CALL).code == 0
-    office.share()
+    office.push()
     stale.dvc("push")
     stale.git("pull")
     with chdir(stale.root):
         assert "callbench forget" in cli("stage", "watch").err
         assert cli("forget").code == 0
-    stale.dvc("pull")
-    stale.dvc("reproduce")
+        stale.dvc("pull", allow_missing=True)
+        assert cli("stage", "watch").code == 0
     assert stale.manifest == office.manifest
-    assert stale.report() == office.report()
     assert office.traces(marks) == []
 
 
@@ -180,9 +184,7 @@ def test_a_fresh_clone_can_erase_what_another_pushed(office, cli):
     assert clone.traces(marks, clone.root) == []
     assert clone.manifest.changes[-1].summary == "erased 1 call"
     # With no run since, the next clone still gets all that cannot be made again.
-    clone.git("add", ".")
-    clone.git("commit", "-m.")
-    clone.dvc("push")
+    clone.push()
     assert len(list(clone.clone("next", allow_missing=True).root.glob("archive/store/*"))) == 5
 
 
@@ -196,6 +198,14 @@ def test_other_projects_in_the_same_cache_and_remote_keep_everything(office, cli
     bench.transcripts()
     other = Office(bench.root, None)
     other.share()
+    # An empty file of the other project's, and a call of ours on which nobody spoke.
+    write_text(other.root / "own/.gitignore", "!*.dvc\n")
+    (other.root / "own/done.flag").touch()
+    other.dvc("add", targets="own/done.flag")
+    other.dvc("push")
+    (office.root / f"data/second-pass/{CALL}.txt").write_text("")
+    with context(office.workspace) as now:
+        run_early(now)
     assert cli("forget", CALL).code == 0
     assert office.traces([WORD.encode()]) == []
     assert not other.dvc("status", cloud=True)

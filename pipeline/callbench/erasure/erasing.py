@@ -88,7 +88,7 @@ def carry_out(workspace: Workspace, repo: Any, plan: Plan) -> None:
 
 def finish(workspace: Workspace, plan: Plan) -> None:
     """Archives the amendment and the marks. It takes DVC's lock, so comes after `alone`."""
-    if plan.steps and plan.archive_is_current:
+    if plan.archives_anew:
         # Whatever stops this also stops `dvc repro`, which will say why.
         with suppress(InputError), context(workspace) as now:
             run_early(now)

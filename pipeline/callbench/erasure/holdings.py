@@ -20,6 +20,7 @@ class Holdings:
     places: list[Place] = field(default_factory=list)
     trees: dict[str, Tree] = field(default_factory=dict)
     cached_runs: dict[bytes, list[Run]] = field(default_factory=dict)
+    unsearched: list[str] = field(default_factory=list)  # remotes, by name
     faults: list[str] = field(default_factory=list)
     _read: dict[str, bytes] = field(default_factory=dict)
 

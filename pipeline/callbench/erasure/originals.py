@@ -12,6 +12,8 @@ from urllib.parse import quote
 from callbench.config.workspace import Workspace
 from callbench.erasure.folders import sent_packs, strangers
 from callbench.erasure.history import in_git
+from callbench.erasure.holdings import Holdings
+from callbench.erasure.purge import Purge
 from callbench.erasure.rules import recording_of
 from callbench.erasure.steps import Step
 from callbench.erasure.subject import Subject, transcript_folders
@@ -25,9 +27,6 @@ def left_to_do(
     subject: Subject,
     steps: Sequence[Step],
     logs: Mapping[Path, set[str]],
-    unlisted_remotes: Sequence[str],
-    *,
-    shared: bool,
 ) -> list[str]:
     lines = [
         f"Your call log {_shown(path)} lists {listing(sorted(found))}."
@@ -47,11 +46,21 @@ def left_to_do(
     callers = {call.caller for call in subject.calls if call.caller}
     if same := sorted({call.call_id for call in subject.others if call.caller in callers}):
         lines.append(f"The same caller is on {listing(same, 50)}.")
-    lines += [
+    return lines
+
+
+def left_in_dvc(holdings: Holdings, purge: Purge) -> list[str]:
+    lines = [
         f"The DVC remote '{name}' is read by HTTP or is `version_aware`, and was not searched."
-        for name in unlisted_remotes
+        for name in holdings.unsearched
     ]
-    if shared:
+    # They may be of any call, or of another project's transfer that is still going on.
+    lines += [
+        f"{place.name} has half-written .tmp files under files/md5. Delete them when DVC is idle."
+        for place in holdings.places
+        if any(oid.endswith(".tmp") for oid in place.objects)
+    ]
+    if purge.shared:
         lines.append(
             "Other data in the DVC cache or a remote has the same recording or call ID. It stays."
         )

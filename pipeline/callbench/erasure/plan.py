@@ -14,7 +14,7 @@ from callbench.erasure.faults import noting
 from callbench.erasure.folders import plan_folders
 from callbench.erasure.history import own_runs, parse_runs
 from callbench.erasure.holdings import Holdings
-from callbench.erasure.originals import left_to_do
+from callbench.erasure.originals import left_in_dvc, left_to_do
 from callbench.erasure.places import Place, open_remote
 from callbench.erasure.purge import Purge, plan_purge
 from callbench.erasure.steps import Step
@@ -38,8 +38,8 @@ class Plan:
     store: StoreErasure | None
     holdings: Holdings
     purge: Purge
-    # False where dvc.lock names a later archive, which archiving this one would displace.
-    archive_is_current: bool
+    # False where nothing changes, or dvc.lock names a later archive that this would displace.
+    archives_anew: bool
     # Copies that only the user can erase, a sentence for each.
     yours: Sequence[str]
 
@@ -67,7 +67,7 @@ def make_plan(workspace: Workspace, repo: Any, asked: Sequence[str]) -> Plan:
     path = unfinished_path(workspace)
     earlier = json.loads(path.read_bytes()) if path.exists() else {}
 
-    holdings, unlisted = _survey(workspace, repo)
+    holdings = _survey(workspace, repo)
     archives = holdings.archives({manifest.holdout_id for manifest in manifests})
     manifests += holdings.manifests(archives.values())
     known |= named_in(manifests)
@@ -84,22 +84,23 @@ def make_plan(workspace: Workspace, repo: Any, asked: Sequence[str]) -> Plan:
         with noting(holdings.faults):
             store = plan_store(bucket, subject)
     steps = plan_folders(workspace, subject)
-    yours = left_to_do(workspace, subject, steps, logs, unlisted, shared=purge.shared)
-    return Plan(subject, steps, store, holdings, purge, _pulled(workspace, holdings), yours)
+    yours = left_to_do(workspace, subject, steps, logs) + left_in_dvc(holdings, purge)
+    anew = bool(steps or earlier) and _pulled(workspace, holdings, steps)
+    return Plan(subject, steps, store, holdings, purge, anew, yours)
 
 
-def _pulled(workspace: Workspace, holdings: Holdings) -> bool:
+def _pulled(workspace: Workspace, holdings: Holdings, steps: Sequence[Step]) -> bool:
     lock = workspace.root / "dvc.lock"
     runs = parse_runs(lock.read_bytes()) if lock.exists() else []
     trees = [holdings.trees.get(r.outs.get("archive", "")) for r in runs if r.stage == "archive"]
-    return bool(trees) and all(
-        tree and all((workspace.archive / name).exists() for name in tree) for tree in trees
-    )
+    paths = {workspace.archive / name for tree in trees for name in tree or ()}
+    # An erasure that was cut short may not yet have written all that dvc.lock now names.
+    coming = {step.path for step in steps if not step.deletes}
+    return bool(paths) and all(path.exists() for path in paths - coming)
 
 
-def _survey(workspace: Workspace, repo: Any) -> tuple[Holdings, list[str]]:
-    """With the names of the remotes that cannot be searched."""
-    holdings, unlisted = Holdings(own_runs(workspace)), []
+def _survey(workspace: Workspace, repo: Any) -> Holdings:
+    holdings = Holdings(own_runs(workspace))
     with noting(holdings.faults):
         holdings.include(Place("The DVC cache", repo.cache.local.fs, repo.cache.local_cache_dir))
     for name in repo.config["remote"]:
@@ -107,5 +108,5 @@ def _survey(workspace: Workspace, repo: Any) -> tuple[Holdings, list[str]]:
             if place := open_remote(repo, name):
                 holdings.include(place)
             else:
-                unlisted.append(name)
-    return holdings, unlisted
+                holdings.unsearched.append(name)
+    return holdings
