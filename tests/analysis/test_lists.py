@@ -1,8 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from callbench.analysis.lists import read_entries, read_equivalents
-from callbench.analysis.scores import load_rules
+from callbench.analysis.lists import load_rules, read_entries, read_equivalents
 from callbench.analysis.screening import load_screen_rules
 from callbench.config.scoring import Scoring
 from callbench.config.screen import Screen

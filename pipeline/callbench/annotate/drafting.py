@@ -14,8 +14,7 @@ from callbench.corpus.passes import declared_engine
 from callbench.errors import InputError, counted, suggestion
 from callbench.stages import transcribe
 from callbench.stages.context import Context, context
-from callbench.stages.tables import read_rows
-from callbench.store.transcripts import Store
+from callbench.stages.tables import stored_transcripts
 
 
 def _stop(engine: str, error: InputError) -> None:
@@ -38,7 +37,6 @@ def prepare_drafts(
             raise InputError(f"params.yaml lists no engine '{name}'. {suggestion(name, engines)}")
     declared_engine(workspace)
     ensure_drawn(workspace)
-    store = Store(workspace.store)
     with context(workspace) as now:
         verify(workspace, now.manifest, now.references, now.hashes)
         heard: dict[str, dict[str, Path]] = {call.call_id: {} for call in now.manifest.calls}
@@ -56,8 +54,8 @@ def prepare_drafts(
                 except InputError as error:
                     on_fault(name, error)
                     continue
-                for row in read_rows(workspace.work / "transcripts" / f"{name}.parquet"):
-                    heard[row["call_id"]][name] = store.path(row["key"])
+                for call_id, path in stored_transcripts(workspace, name).items():
+                    heard[call_id][name] = path
         drafts = make_drafts(workspace, now.manifest, heard)
     if shares := Counter(draft.draft.engine for draft in drafts if draft.stage == "first"):
         each = ", ".join(f"{count} from {engine}" for engine, count in shares.most_common())

@@ -15,7 +15,7 @@ from callbench.quarterly.record import Heard, Keys
 from callbench.quarterly.running import reproduce, stage_context
 from callbench.stages import orders
 from callbench.stages.context import Context
-from callbench.stages.tables import read_rows
+from callbench.stages.tables import index_path, read_rows
 from callbench.store.journal import Journals
 from callbench.store.transcripts import open_store
 
@@ -120,7 +120,7 @@ def transcribe(checkup: Checkup, name: str) -> None:
         answered = 0 if files else _answered(now, name)
         try:
             reproduce(checkup, f"transcribe@{name}")
-            rows = read_rows(now.workspace.work / "transcripts" / f"{name}.parquet")
+            rows = read_rows(index_path(now.workspace, name))
             if not files:
                 _require_back(checkup, name, answered, [row["failed"] for row in rows])
         except InputError:

@@ -20,7 +20,7 @@ from callbench.quarterly import calendar
 from callbench.quarterly.checkup import RECORD, Checkup
 from callbench.quarterly.keeping import restore
 from callbench.quarterly.record import Keys, Record, write_record
-from callbench.stages.tables import read_rows
+from callbench.stages.tables import index_path, read_rows
 from callbench.store.transcripts import Request, Store
 
 
@@ -134,7 +134,7 @@ def _baseline(checkup: Checkup, name: str) -> Keys | None:
     """What the bake-off last scored, though the engine's entry may have been edited since."""
     bakeoff, calls = checkup.bakeoff, checkup.holdout_calls()
     store, entry = Store(bakeoff.store), bakeoff.settings.engines.get(name)
-    index = bakeoff.work / "transcripts" / f"{name}.parquet"
+    index = index_path(bakeoff, name)
     keys = {row["call_id"]: row["key"] for row in read_rows(index)} if index.exists() else {}
     if entry and not isinstance(entry, FilesEngine) and any(c.call_id not in keys for c in calls):
         settings = effective_settings(entry, bakeoff.root, Hashes())

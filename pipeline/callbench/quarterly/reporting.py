@@ -7,7 +7,8 @@ from pathlib import Path
 from callbench.analysis.drift.history import entry_of, read_entry, write_entry
 from callbench.analysis.drift.quarter import build_quarter
 from callbench.analysis.drift.sides import Side, Sketch
-from callbench.analysis.scores import load_rules, score_calls
+from callbench.analysis.lists import load_rules
+from callbench.analysis.scores import score_calls
 from callbench.analysis.screening import load_screen_rules, screen_call
 from callbench.analysis.study import EngineInfo, Needs, Study
 from callbench.config.engines import FilesEngine

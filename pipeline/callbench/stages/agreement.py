@@ -1,20 +1,16 @@
 """The `agreement` stage."""
 
-from dataclasses import asdict
 from pathlib import Path
-
-from pydantic import TypeAdapter
 
 from callbench.analysis.agreement import measure_agreement
 from callbench.analysis.findings import Agreement
-from callbench.analysis.lists import load_rules
 from callbench.console import say
 from callbench.corpus.passes import double_pass_calls, double_passes
 from callbench.corpus.references import report_strays
 from callbench.errors import counted
-from callbench.files import write_json
 from callbench.reports.references import floor_figure
 from callbench.stages.context import Context
+from callbench.stages.findings import load_findings, save_findings
 
 
 def run(now: Context) -> None:
@@ -22,16 +18,15 @@ def run(now: Context) -> None:
     report_strays(workspace.second_pass, manifest)
     found = None
     if calls := [call for call in manifest.calls if call.call_id in passes]:
-        rules = load_rules(workspace.settings.scoring, workspace.root)
-        found = measure_agreement(passes, manifest.weighted(calls), rules)
-    write_json(_path(now), asdict(found) if found else None)
+        found = measure_agreement(passes, manifest.weighted(calls), now.rules)
+    save_findings(_path(now), found)
     say(f"Noise floor: {floor_figure(found)}.")
     if waiting := set(double_pass_calls(workspace, manifest)) - passes.keys():
         say(f"A second person has {counted(len(waiting), 'call')} to do in `callbench annotate`.")
 
 
 def read_agreement(now: Context) -> Agreement | None:
-    return TypeAdapter(Agreement).validate_json(_path(now).read_bytes()) if _passes(now) else None
+    return load_findings(_path(now), Agreement) if _passes(now) else None
 
 
 def _passes(now: Context) -> dict[str, tuple[Path, Path]]:

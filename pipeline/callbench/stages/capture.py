@@ -7,9 +7,10 @@ from callbench.agents.capture.plan import engines_of, plan, requests_for
 from callbench.config.confidence import Costs
 from callbench.console import say
 from callbench.errors import counted
-from callbench.files import json_sha256, write_text
+from callbench.files import json_sha256
 from callbench.stages import orders
 from callbench.stages.context import Context
+from callbench.stages.findings import load_findings, save_findings
 from callbench.store.transcripts import open_store
 
 if TYPE_CHECKING:
@@ -38,13 +39,10 @@ def fingerprint(now: Context, name: str) -> object:
 
 
 def run(now: Context, name: str) -> None:
-    from pydantic import TypeAdapter
-
     from callbench.agents.capture.build import write_takes
     from callbench.agents.capture.cases import pooled
     from callbench.agents.capture.hearing import transcribe
     from callbench.analysis.capture import Trial, case_table, judge_capture
-    from callbench.analysis.capture_findings import CaptureFindings
     from callbench.engines.registry import make_engine
     from callbench.reports.spreadsheet import write_csv
 
@@ -67,7 +65,7 @@ def run(now: Context, name: str) -> None:
         heard[engine] = transcribe(f"{engine} (IDs)", listener, cases, store, settings.run_label)
     findings, decisions = judge_capture(Trial(*planned, costs=_costs(now, name)), heard)
     folder = _folder(now, name)
-    write_text(folder / "findings.json", TypeAdapter(CaptureFindings).dump_json(findings).decode())
+    save_findings(folder / "findings.json", findings)
     write_csv(case_table(planned.judged.cases, decisions, heard), folder / "outcomes.csv")
     for engine, found in findings.engines.items():
         if found.failed_clips:
@@ -78,12 +76,9 @@ def run(now: Context, name: str) -> None:
 
 
 def read_findings(now: Context, name: str) -> "CaptureFindings":
-    from pydantic import TypeAdapter
-
     from callbench.analysis.capture_findings import CaptureFindings
 
-    path = _folder(now, name) / "findings.json"
-    return TypeAdapter(CaptureFindings).validate_json(path.read_bytes())
+    return load_findings(_folder(now, name) / "findings.json", CaptureFindings)
 
 
 def _costs(now: Context, name: str) -> Costs | None:

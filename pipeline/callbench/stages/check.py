@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from callbench.analysis.lists import load_rules
 from callbench.analysis.reference_check import WHOLE_CALL, Evidence, Finding, check_reference
 from callbench.analysis.workers import in_workers
 from callbench.audio.facts import AudioFacts
@@ -26,8 +25,7 @@ from callbench.machine import uncollected
 from callbench.records import Transcript
 from callbench.stages.audio import read_facts
 from callbench.stages.context import Context
-from callbench.stages.tables import read_rows
-from callbench.store.transcripts import Store
+from callbench.stages.tables import index_path, stored_transcripts
 from callbench.text.rules import Rules
 
 
@@ -74,7 +72,7 @@ def check_references(now: Context) -> list[Checked]:
     if (guide := load_guide(workspace)) is None:
         say(f"There is no {GUIDE_NAME}, so departures from it are not checked.")
     # Under the plain normaliser, every difference of format would look like a mishearing.
-    rules = replace(load_rules(workspace.settings.scoring, workspace.root), normaliser="fair")
+    rules = replace(now.rules, normaliser="fair")
     packs, heard = read_packs(workspace), _engine_files(now)
     measured = read_facts(workspace) if (workspace.work / "audio.parquet").exists() else {}
     files = {
@@ -110,14 +108,14 @@ def _check(guide: Guide | None, rules: Rules, one: _Pass) -> Checked:
 
 
 def _engine_files(now: Context) -> dict[str, dict[str, Path]]:
-    store, heard = Store(now.workspace.store), dict[str, dict[str, Path]]()
-    for name in now.workspace.settings.engines:
-        index, folder = now.workspace.work / "transcripts" / f"{name}.parquet", now.folder_of(name)
-        if folder and folder.is_dir():
+    workspace, heard = now.workspace, dict[str, dict[str, Path]]()
+    for name in workspace.settings.engines:
+        if (folder := now.folder_of(name)) and folder.is_dir():
             files = now.files_of(name)
+        elif index_path(workspace, name).exists():
+            files = stored_transcripts(workspace, name)
         else:
-            rows = read_rows(index) if index.exists() else []
-            files = {row["call_id"]: store.path(row["key"]) for row in rows}
+            continue
         # A trial engine's earlier holdout transcripts stay unseen.
         for call in now.calls_of(name):
             if call.call_id in files:

@@ -1,13 +1,13 @@
 """The `confidence` stage. `watch` imports it, so its heavy imports are inside its functions."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from callbench.console import say
 from callbench.files import json_sha256, write_json
 from callbench.stages.context import Context
+from callbench.stages.findings import load_findings, save_findings
 
 if TYPE_CHECKING:
     from callbench.analysis.confidence import Judgement
@@ -23,7 +23,7 @@ def fingerprint(now: Context) -> object:
 
 def run(now: Context) -> None:
     judgement = _judge(now) if now.workspace.settings.confidence.enabled else None
-    write_json(_folder(now) / "findings.json", judgement and asdict(judgement.findings))
+    save_findings(_folder(now) / "findings.json", judgement and judgement.findings)
     write_json(_folder(now) / "thresholds.json", judgement and judgement.thresholds)
     if judgement:
         from callbench.reports.confidence import summary
@@ -32,13 +32,10 @@ def run(now: Context) -> None:
 
 
 def read_findings(now: Context) -> "ConfidenceFindings | None":
-    if not (found := json.loads((_folder(now) / "findings.json").read_bytes())):
-        return None
-    from pydantic import TypeAdapter
-
     from callbench.analysis.confidence_findings import ConfidenceFindings
 
-    return TypeAdapter(ConfidenceFindings).validate_python(found)
+    path = _folder(now) / "findings.json"
+    return load_findings(path, ConfidenceFindings) if json.loads(path.read_bytes()) else None
 
 
 def _folder(now: Context) -> Path:
@@ -48,31 +45,23 @@ def _folder(now: Context) -> Path:
 def _judge(now: Context) -> "Judgement | None":
     """Trials are left out, since they never see the holdout, and so are diagnostic calls."""
     from callbench.analysis.confidence_sources import with_confidence
-    from callbench.stages.tables import read_rows
-    from callbench.store.transcripts import Store
+    from callbench.stages.tables import stored_transcripts
 
     workspace, manifest = now.workspace, now.manifest
     development, holdout = (
         [call for call in manifest.part(part) if call.call_id in now.references]
         for part in ("development", "holdout")
     )
-    store, used = Store(workspace.store), {call.call_id for call in development + holdout}
+    used = {call.call_id for call in development + holdout}
+    stored = {name: stored_transcripts(workspace, name) for name in now.contenders}
     hypotheses = with_confidence(
-        {
-            name: {
-                row["call_id"]: store.path(row["key"])
-                for row in read_rows(workspace.work / "transcripts" / f"{name}.parquet")
-                if row["call_id"] in used
-            }
-            for name in now.contenders
-        }
+        {name: {c: path for c, path in own.items() if c in used} for name, own in stored.items()}
     )
     if not hypotheses or not holdout:
         say("Confidence: not measured, since no engine gives any on the holdout.")
         return None
 
     from callbench.analysis.confidence import judge_confidence
-    from callbench.analysis.lists import load_rules
     from callbench.analysis.study import EngineInfo, Study
     from callbench.stages.audio import read_facts
 
@@ -84,6 +73,5 @@ def _judge(now: Context) -> "Judgement | None":
         synthetic=any(call.synthetic for call in development + holdout),
         provenance={"Audio hash": json_sha256([call.audio_sha256 for call in development])},
     )
-    rules = load_rules(workspace.settings.scoring, workspace.root)
     costs = workspace.settings.confidence.costs
-    return judge_confidence(study, now.references, hypotheses, rules, costs)
+    return judge_confidence(study, now.references, hypotheses, now.rules, costs)

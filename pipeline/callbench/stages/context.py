@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
@@ -18,6 +19,9 @@ from callbench.engines.registry import effective_settings
 from callbench.errors import InputError
 from callbench.hashes import Hashes, remembered_hashes
 
+if TYPE_CHECKING:
+    from callbench.text.rules import Rules
+
 
 @dataclass(frozen=True)
 class Context:
@@ -28,6 +32,12 @@ class Context:
     @cached_property
     def references(self) -> dict[str, Path]:
         return sampled_files(self.workspace.references, self.manifest)
+
+    @cached_property
+    def rules(self) -> "Rules":
+        from callbench.analysis.lists import load_rules  # `watch` needs no word lists
+
+        return load_rules(self.workspace.settings.scoring, self.workspace.root)
 
     @property
     def contenders(self) -> list[str]:

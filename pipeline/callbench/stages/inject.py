@@ -1,14 +1,13 @@
 """The `inject` stage. `watch` imports it, so its heavy imports are inside its functions."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from callbench.config.inject import EXAMPLE
 from callbench.console import say
 from callbench.errors import InputError, listing
-from callbench.files import write_json
 from callbench.stages.context import Context
+from callbench.stages.findings import load_findings, save_findings
 
 if TYPE_CHECKING:
     from callbench.analysis.inject_findings import InjectionFindings
@@ -40,7 +39,7 @@ def run(now: Context, name: str) -> None:
 
     workspace = now.workspace
     if not now.contenders:
-        write_json(_findings_file(now, name), None)
+        save_findings(_findings_file(now, name), None)
         say("Every engine is marked as a trial, so there is no holdout to give the agent.")
         return
     # Beside the stage's folder, since DVC deletes that before a rerun.
@@ -48,7 +47,7 @@ def run(now: Context, name: str) -> None:
     order = make_order(_material(now), workspace.settings.inject[name], workspace.root, kept)
     marking = carry_out(order)
     write_csv(marking.table(), _findings_file(now, name).with_name("runs.csv"))
-    write_json(_findings_file(now, name), asdict(marking.findings))
+    save_findings(_findings_file(now, name), marking.findings)
     say(summary(marking.findings))
     if workspace.settings.inject[name].agent != EXAMPLE:
         say(_watched(now, name))
@@ -71,11 +70,9 @@ def _watched(now: Context, name: str) -> str:
 
 
 def read_findings(now: Context, name: str) -> "InjectionFindings":
-    from pydantic import TypeAdapter
-
     from callbench.analysis.inject_findings import InjectionFindings
 
-    return TypeAdapter(InjectionFindings).validate_json(_findings_file(now, name).read_bytes())
+    return load_findings(_findings_file(now, name), InjectionFindings)
 
 
 def _findings_file(now: Context, name: str) -> Path:
@@ -90,19 +87,10 @@ def _agent_sha256(now: Context, name: str) -> str:
 
 def _material(now: Context) -> "Material":
     from callbench.analysis.inject_plan import Material
-    from callbench.analysis.scores import load_rules
-    from callbench.stages.tables import read_rows
-    from callbench.store.transcripts import Store
+    from callbench.stages.tables import stored_transcripts
 
-    workspace, store = now.workspace, Store(now.workspace.store)
-    hypotheses = {
-        engine: {
-            row["call_id"]: store.path(row["key"])
-            for row in read_rows(workspace.work / "transcripts" / f"{engine}.parquet")
-        }
-        for engine in now.contenders
-    }
+    workspace = now.workspace
+    hypotheses = {engine: stored_transcripts(workspace, engine) for engine in now.contenders}
     calls = [call for call in now.manifest.part("holdout") if call.call_id in now.references]
-    rules = load_rules(workspace.settings.scoring, workspace.root)
     synthetic = any(call.synthetic for call in calls)
-    return Material(now.manifest.weighted(calls), now.references, hypotheses, rules, synthetic)
+    return Material(now.manifest.weighted(calls), now.references, hypotheses, now.rules, synthetic)

@@ -1,15 +1,12 @@
 """The `probe` stage."""
 
-from dataclasses import asdict
 from pathlib import Path
-
-from pydantic import TypeAdapter
 
 from callbench.console import say
 from callbench.errors import counted
-from callbench.files import write_json
 from callbench.stages import orders
 from callbench.stages.context import Context
+from callbench.stages.findings import load_findings, save_findings
 from callbench.stress.plan import rounds
 from callbench.stress.results import ProbeResult
 
@@ -21,7 +18,7 @@ def run(now: Context, name: str) -> None:
 
         orders.guard(now)
         results += probe(now.workspace, name, planned, now.hashes)
-    write_json(_path(now, name), list(map(asdict, results)))
+    save_findings(_path(now, name), results)
     if failures := [result.failure for result in results if result.failure is not None]:
         say(
             f"{name} gave no answer to {counted(len(failures), 'probe')} ({failures[0]}). These "
@@ -32,7 +29,7 @@ def run(now: Context, name: str) -> None:
 def read_results(now: Context, name: str) -> list[ProbeResult]:
     if not (now.workspace.settings.probes.enabled and _path(now, name).exists()):
         return []
-    return TypeAdapter(list[ProbeResult]).validate_json(_path(now, name).read_bytes())
+    return load_findings(_path(now, name), list[ProbeResult])
 
 
 def _path(now: Context, name: str) -> Path:

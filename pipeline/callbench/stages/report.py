@@ -8,7 +8,7 @@ from callbench.analysis.bakeoff import build_bakeoff
 from callbench.analysis.blinding import letters
 from callbench.analysis.disclosure import without_place
 from callbench.analysis.grading import Grading, cases, grade
-from callbench.analysis.scores import Scores, load_rules, read_scores
+from callbench.analysis.scores import Scores, read_scores
 from callbench.analysis.screening import load_screen_rules
 from callbench.analysis.study import Delivery, EngineInfo, LogSpan, Needs, Study
 from callbench.analysis.volume import is_whole_log, log_span
@@ -27,14 +27,13 @@ from callbench.stages.agreement import read_agreement
 from callbench.stages.audio import read_facts
 from callbench.stages.context import Context
 from callbench.stages.probe import read_results
-from callbench.stages.tables import read_rows
+from callbench.stages.tables import index_path, read_rows
 
 
 def run(now: Context) -> None:
     workspace, manifest = now.workspace, now.manifest
     engines, reports = list(workspace.settings.engines), workspace.reports
     scores = read_scores(workspace.work / "scores" / name for name in engines)
-    rules = load_rules(workspace.settings.scoring, workspace.root)
     for stranger in workspace.settings.report.strangers(engines):
         say(f"Warning: params.yaml: {stranger}")
     (reports / "tables").mkdir(parents=True, exist_ok=True)
@@ -44,7 +43,7 @@ def run(now: Context) -> None:
     # A vendor may have been sent only the holdout.
     present = [name for name in engines if _finished_any(now, name, calls)]
     if present:
-        development = build_bakeoff(scores, _study(now, "development", calls, present), rules)
+        development = build_bakeoff(scores, _study(now, "development", calls, present), now.rules)
         write_report(development, reports, "dev")
         review.write_pages(now, development)
     else:
@@ -58,7 +57,7 @@ def run(now: Context) -> None:
         say(f"{reason} See {reports / 'dev.html'}.")
         return
     calls = [c for c in manifest.calls if c.part != "development" and c.call_id in now.references]
-    bakeoff = build_bakeoff(scores, _study(now, "holdout", calls, now.contenders), rules)
+    bakeoff = build_bakeoff(scores, _study(now, "holdout", calls, now.contenders), now.rules)
     bakeoff = replace(
         bakeoff,
         detector=_grading(now, scores),
@@ -105,7 +104,7 @@ def _finished_any(now: Context, engine: str, calls: Sequence[SampledCall]) -> bo
 
 
 def _deliveries(now: Context, engine: str) -> dict[str, Delivery]:
-    index = read_rows(now.workspace.work / "transcripts" / f"{engine}.parquet")
+    index = read_rows(index_path(now.workspace, engine))
     return {row["call_id"]: Delivery(*(row[name] for name in Delivery._fields)) for row in index}
 
 

@@ -8,19 +8,17 @@ from pathlib import Path
 import callbench
 from callbench.analysis.findings import Bakeoff
 from callbench.analysis.review_calls import CallSource, Review, review_calls
-from callbench.analysis.scores import load_rules, read_scores
+from callbench.analysis.scores import read_scores
 from callbench.files import read_text
 from callbench.reports.review.pages import write_review
 from callbench.reports.spreadsheet import as_text
 from callbench.stages.context import Context
-from callbench.stages.tables import read_rows
-from callbench.store.transcripts import Store
+from callbench.stages.tables import stored_transcripts
 
 
 def write_pages(now: Context, bakeoff: Bakeoff) -> None:
     workspace = now.workspace
     engines = {name: bakeoff.shown_as.get(name, name) for name in bakeoff.engines}
-    rules = load_rules(workspace.settings.scoring, workspace.root)
     scores = read_scores(workspace.work / "scores" / name for name in engines)
     call_ids = set(bakeoff.review["calls"]["call_id"].to_pylist())
     calls = review_calls(scores, _sources(now, call_ids, list(engines)), list(engines))
@@ -28,20 +26,14 @@ def write_pages(now: Context, bakeoff: Bakeoff) -> None:
     prefix = "dev-" if bakeoff.scope == "development" and now.contenders else ""
     # These stay out of the stage's outputs, which DVC deletes, caches and pushes.
     copies = workspace.work / f"{prefix}review-copies"
-    review = Review(bakeoff.scope, bakeoff.synthetic, rules, engines, calls)
+    review = Review(bakeoff.scope, bakeoff.synthetic, now.rules, engines, calls)
     package = now.hashes.tree(Path(callbench.__file__).parent)
     write_review(review, workspace.reports / "review", copies, prefix, package)
 
 
 def _sources(now: Context, call_ids: set[str], engines: list[str]) -> list[CallSource]:
-    workspace, store = now.workspace, Store(now.workspace.store)
-    keys = {
-        name: {
-            row["call_id"]: row["key"]
-            for row in read_rows(workspace.work / "transcripts" / f"{name}.parquet")
-        }
-        for name in engines
-    }
+    workspace = now.workspace
+    heard = {name: stored_transcripts(workspace, name) for name in engines}
     screened = defaultdict(list)
     for row in csv.DictReader(io.StringIO(read_text(workspace.work / "screen" / "flags.csv"))):
         screened[row["call_id"], row["engine"]].append(row["kind"])
@@ -50,7 +42,7 @@ def _sources(now: Context, call_ids: set[str], engines: list[str]) -> list[CallS
         CallSource(
             call.call_id,
             now.references[call.call_id],
-            {name: store.path(keys[name][call.call_id]) for name in engines},
+            {name: heard[name][call.call_id] for name in engines},
             workspace.holdout / sampled[call.call_id].audio,
             call.strata,
             call.part == "diagnostic",

@@ -26,8 +26,7 @@ from callbench.reports.spreadsheet import write_csv
 from callbench.scoring.signals import BASELINE, SIGNALS
 from callbench.stages.context import Context
 from callbench.stages.speech import read_speech
-from callbench.stages.tables import read_rows
-from callbench.store.transcripts import Store
+from callbench.stages.tables import stored_transcripts
 
 # A row for each engine and call, with the highest score of each signal.
 SIGNALS_SCHEMA = pa.schema(
@@ -39,28 +38,21 @@ SIGNALS_SCHEMA = pa.schema(
 def run(now: Context) -> None:
     workspace, settings = now.workspace, now.workspace.settings
     rules = load_screen_rules(settings.screen, settings.scoring.locale, workspace.root)
-    store, speech = Store(workspace.store), read_speech(workspace)
+    speech = read_speech(workspace)
     parts = {call.call_id: call.part for call in now.manifest.calls}
-    indexes = {
-        engine: read_rows(workspace.work / "transcripts" / f"{engine}.parquet")
-        for engine in settings.engines
-    }
-    calls = [
-        (row["call_id"], store.path(row["key"]), speech[row["call_id"]])
-        for index in indexes.values()
-        for row in index
-    ]
+    heard = {engine: stored_transcripts(workspace, engine) for engine in settings.engines}
+    calls = [(key, path, speech[key]) for files in heard.values() for key, path in files.items()]
     signals, flags = [], []
     with in_workers(partial(_screen, rules), calls) as results:
-        for engine, index in indexes.items():
+        for engine, files in heard.items():
             flagged = 0
-            for result in islice(results, len(index)):
+            for result in islice(results, len(files)):
                 call_id = result.call_id
                 labels = {"engine": engine, "call_id": call_id, "part": parts[call_id]}
                 signals.append({**labels, **(result.scores or {})})
                 flags += [{**labels, **flag} for flag in review_rows(result)]
                 flagged += bool(result.flags)
-            say(f"{engine}: flagged {flagged:,} of {counted(len(index), 'call')}.")
+            say(f"{engine}: flagged {flagged:,} of {counted(len(files), 'call')}.")
     folder = workspace.work / "screen"
     with replacing(folder / "signals.parquet") as scratch:
         pq.write_table(pa.Table.from_pylist(signals, SIGNALS_SCHEMA), scratch)

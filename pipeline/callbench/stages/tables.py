@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from callbench.config.workspace import Workspace
 from callbench.corpus.checks import check
 from callbench.files import replacing
+from callbench.store.transcripts import Store
 
 _TEXT, _COUNT, _NUMBER, _FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 
@@ -50,3 +51,14 @@ def read_rows(path: Path) -> list[dict[str, Any]]:
     with pq.ParquetFile(path) as file:
         rows: list[dict[str, Any]] = file.read().to_pylist()
     return rows
+
+
+def index_path(workspace: Workspace, engine: str) -> Path:
+    """Where `transcribe` writes the engine's "transcripts" table."""
+    return workspace.work / "transcripts" / f"{engine}.parquet"
+
+
+def stored_transcripts(workspace: Workspace, engine: str) -> dict[str, Path]:
+    """By call ID, the files in the store that the engine's table points to."""
+    store, rows = Store(workspace.store), read_rows(index_path(workspace, engine))
+    return {row["call_id"]: store.path(row["key"]) for row in rows}

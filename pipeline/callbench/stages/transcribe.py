@@ -14,7 +14,7 @@ from callbench.errors import InputError, counted
 from callbench.formats.transcripts import read_transcript
 from callbench.stages import orders
 from callbench.stages.context import Context
-from callbench.stages.tables import write_checked
+from callbench.stages.tables import index_path, write_checked
 from callbench.store.transcripts import Request, Store, open_store
 
 
@@ -70,7 +70,7 @@ def run(now: Context, name: str) -> None:
             f"{name} failed on {counted(len(failures), 'call')} ({failures[0]}). "
             f"`callbench retry {name}` asks again."
         )
-    path = workspace.work / "transcripts" / f"{name}.parquet"
+    path = index_path(workspace, name)
     write_checked(workspace, "transcripts", rows, path, f"Engine '{name}'")
 
 

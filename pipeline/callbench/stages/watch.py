@@ -21,15 +21,6 @@ def run(now: Context) -> None:
     orders.check_unsent(now)
     for name, value in _fingerprints(now).items():
         write_json(now.workspace.work / "watch" / f"{name}.json", value)
-    for name in now.workspace.settings.engines:
-        value = orders.probe_fingerprint(now, name)
-        write_json(now.workspace.work / "watch" / "probes" / f"{name}.json", value)
-    for name in now.workspace.settings.capture:
-        value = capture.fingerprint(now, name)
-        write_json(now.workspace.work / "watch" / "capture" / f"{name}.json", value)
-    for name in now.workspace.settings.inject:
-        value = inject.fingerprint(now, name)
-        write_json(now.workspace.work / "watch" / "inject" / f"{name}.json", value)
     # The report depends on these folders, and DVC refuses one that is missing.
     for optional in ("capture", "inject"):
         (now.workspace.work / optional).mkdir(exist_ok=True)
@@ -77,13 +68,19 @@ def _fingerprints(now: Context) -> dict[str, object]:
         "confidence": confidence.fingerprint(now),
         "report": settings.report.model_dump(mode="json"),
         "ledger": asdict(now.exposure()),
-    } | {
-        f"engines/{name}": {
-            "settings": now.settings_of(name),
-            "trial": entry.trial,
-            "run_label": settings.run_label,
-            "files": {c: [p.name, now.hashes.file(p)] for c, p in now.files_of(name).items()},
-        }
-        | orders.fingerprint(now, name)
-        for name, entry in settings.engines.items()
+        **{f"engines/{name}": _engine(now, name) for name in settings.engines},
+        **{f"probes/{name}": orders.probe_fingerprint(now, name) for name in settings.engines},
+        **{f"capture/{name}": capture.fingerprint(now, name) for name in settings.capture},
+        **{f"inject/{name}": inject.fingerprint(now, name) for name in settings.inject},
+    }
+
+
+def _engine(now: Context, name: str) -> dict[str, object]:
+    settings = now.workspace.settings
+    return {
+        "settings": now.settings_of(name),
+        "trial": settings.engines[name].trial,
+        "run_label": settings.run_label,
+        "files": {c: [p.name, now.hashes.file(p)] for c, p in now.files_of(name).items()},
+        **orders.fingerprint(now, name),
     }
