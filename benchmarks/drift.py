@@ -17,7 +17,7 @@ from callbench.analysis.drift.findings import Part
 from callbench.analysis.drift.scored import Cells
 from callbench.analysis.drift.verdicts import RISK, Metrics, other_calls, same_calls
 from callbench.analysis.findings import Rate
-from callbench.config.drift import Drift as Limits
+from callbench.config.drift import DriftLimits
 from callbench.records import Call
 from callbench.stats import changes
 from callbench.stats.changes import Counts
@@ -32,9 +32,9 @@ Change = Literal["Errors added", "Retrained", "Other calls"]
 CHANGES = get_args(Change)
 # By the number of tests that share the risk.
 USES = {1: "a gate", 2: "a quarter, others identical", 2 * ENGINES: "a quarter"}
-LIMITS = Limits()
+LIMITS = DriftLimits()
 # With no limit on size, significance alone must keep a quarter quiet.
-NO_LIMITS = Limits(wer_points=0, slot_points=0, flip_points=0, failure_points=0)
+NO_LIMITS = DriftLimits(wer_points=0, slot_points=0, flip_points=0, failure_points=0)
 # The hardest of four strata grow from 15% of the calls to 55%.
 HARDER_MIX = replace(
     REPEATING,
@@ -131,7 +131,7 @@ def risen(
     *,
     change: Change,
     tests: int = 1,
-    limits: Limits = LIMITS,
+    limits: DriftLimits = LIMITS,
     quick: bool = True,
 ) -> Part:
     """One engine whose WER rose, where the risk is shared among so many engines and kinds."""

@@ -5,6 +5,8 @@ from collections.abc import Generator, Iterable
 from typing import TypeVar
 
 T = TypeVar("T")
+# Fewer files than this are checked before a progress bar could be read.
+PROGRESS_FROM = 20
 
 
 def say(message: str) -> None:

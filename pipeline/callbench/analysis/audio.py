@@ -12,9 +12,6 @@ from callbench.audio.facts import SPECTRUM_STEP_HZ, AudioFacts, ChannelFacts
 CLIPPED_SHARE = 0.001
 # Telephone speech is nominally at -26 dBFS (ITU-T P.56). This is a tenth of that amplitude.
 QUIET_DBFS = -46
-# Encoders pad a recording by a few frames, never by this much.
-HEADER_SLACK_S = 1.0
-
 _FLAGS: dict[str, Callable[[AudioFacts], bool]] = {
     "upsampled": lambda call: any(channel.upsampled for channel in call.channels),
     "silent_channel": lambda call: any(channel.band == "silent" for channel in call.channels),
@@ -24,10 +21,7 @@ _FLAGS: dict[str, Callable[[AudioFacts], bool]] = {
         c.band != "silent" and c.level_dbfs is not None and c.level_dbfs < QUIET_DBFS
         for c in call.channels
     ),
-    "wrong_header": lambda call: (
-        call.header_duration_s is not None
-        and abs(call.header_duration_s - call.duration_s) > HEADER_SLACK_S
-    ),
+    "wrong_header": lambda call: call.wrong_header,
 }
 
 

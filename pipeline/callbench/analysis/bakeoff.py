@@ -52,8 +52,6 @@ from callbench.stats.intervals import Design
 from callbench.stats.resampling import Floats
 from callbench.text.rules import NORMALISER_VERSION, Rules, language_note
 
-__all__ = ["Bakeoff", "build_bakeoff"]
-
 # Enough to start listening from. The review folder has every call.
 WORST_CALLS = 3
 FAILED_CALLS = 5

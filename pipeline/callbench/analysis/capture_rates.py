@@ -12,6 +12,7 @@ from callbench.agents.capture.recipes import BUCKETS, SEVERE
 from callbench.analysis.capture_findings import BucketFindings, Performance
 from callbench.analysis.confidence_calls import figure
 from callbench.analysis.findings import Rate
+from callbench.analysis.tallies import proportion
 from callbench.config.confidence import Costs
 from callbench.records import Call
 from callbench.scoring.stack import Flags
@@ -79,13 +80,8 @@ class Marker:
         )
 
     def _rates(self, events: Sequence[Flags], among: Flags) -> list[Rate]:
-        if not among.any():
-            return [Rate() for _ in events]
         design = self._design.subset(among)
-        return [
-            Rate(int((one & among).sum()), int(among.sum()), *(design.proportion(one) or ()))
-            for one in events
-        ]
+        return [proportion(design, one) for one in events]
 
 
 def _f1(overlap: Rate) -> Rate:

@@ -1,7 +1,6 @@
 """Thresholds fitted on the development set, and what they cost on the holdout."""
 
 from collections.abc import Sequence
-from math import hypot
 
 import numpy as np
 
@@ -27,7 +26,7 @@ from callbench.scoring.confidence_policy import (
     missed_cost,
 )
 from callbench.scoring.stack import Flags
-from callbench.stats.intervals import Design, Interval
+from callbench.stats.intervals import Design, Interval, net
 from callbench.stats.resampling import Floats
 
 _BASELINES: dict[Baseline, int] = {"commit": COMMIT, "ask_again": ASK_AGAIN, "escalate": ESCALATE}
@@ -97,7 +96,7 @@ def policy_result(
             )
             for sign in (1, -1)
         )
-        return figure(_difference(gain, loss))
+        return figure(net(gain, loss))
 
     def of_decisions(chosen: Flags) -> Rate:
         return share(design, items.by_call(chosen), decisions)
@@ -120,16 +119,3 @@ def _for_each_said(each: Floats, stake: float, design: Design, said: Floats) -> 
     found = design.ratio(each / stake, said) if stake else None
     rate, low, high = found or Interval(0, 0, 0)
     return Interval(rate * stake, low and low * stake, high and high * stake)
-
-
-def _difference(gain: Interval, loss: Interval) -> Interval:
-    """Wrong commits are rare and dear, so each side keeps its own lopsided interval.
-
-    They are joined as Newcombe joins two proportions.
-    """
-    net = gain.estimate - loss.estimate
-    if gain.low is None or gain.high is None or loss.low is None or loss.high is None:
-        return Interval(net, None, None)
-    below = hypot(gain.estimate - gain.low, loss.high - loss.estimate)
-    above = hypot(gain.high - gain.estimate, loss.estimate - loss.low)
-    return Interval(net, net - below, net + above)

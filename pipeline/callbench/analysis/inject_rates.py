@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from math import hypot
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -26,7 +25,7 @@ from callbench.analysis.inject_plan import CallPlan, Plan
 from callbench.arrays import texts
 from callbench.config.inject import OPERATORS, Operator
 from callbench.formats.call_log.header import name_key
-from callbench.stats.intervals import Design
+from callbench.stats.intervals import Design, Interval, net
 
 _COLUMNS = ("call_id", "engine", "test", "result", "errors", "difference", "expected", "done")
 # What a call should end in, by call ID. A call with no entry is not judged.
@@ -227,35 +226,25 @@ class Marking:
 
     def _rate(self, events: Sequence[Sequence[bool]]) -> Rate:
         interval = self._share(list(_means(events)), events)
-        return Rate(sum(map(sum, events)), sum(map(len, events)), *interval)
+        return Rate(sum(map(sum, events)), sum(map(len, events)), *(interval or ()))
 
     def _of_calls(self, events: Sequence[Sequence[bool]]) -> Rate:
         """The same, counted in calls, of which a varying agent gets only a part right."""
         calls = sum(map(bool, events))
         return replace(self._rate(events), count=round(sum(_means(events))), total=calls)
 
-    def _share(
-        self, shares: Sequence[float], events: Sequence[Sequence[bool]]
-    ) -> tuple[float | None, float | None, float | None]:
+    def _share(self, shares: Sequence[float], events: Sequence[Sequence[bool]]) -> Interval | None:
         """The runs of one call tend to end alike, so together they count as one observation."""
         judged = [bool(own) for own in events]
-        return self._design.ratio(shares, judged, share=True) or (None, None, None)
+        return self._design.ratio(shares, judged, share=True)
 
     def _added(self, after: Sequence[Sequence[bool]], before: Sequence[Sequence[bool]]) -> Share:
         """The failures that the transcripts add. Chance failures of the agent's cancel out."""
         gaps = np.subtract(list(_means(after)), list(_means(before)))
-        lost, lost_low, lost_high = self._share(gaps.clip(min=0).tolist(), after)
-        won, won_low, won_high = self._share((-gaps).clip(min=0).tolist(), after)
-        if lost is None or not won:
-            return Share(lost, lost_low, lost_high)
-        if lost_low is None or lost_high is None or won_low is None or won_high is None:
-            return Share(lost - won)
-        # Newcombe's square-and-add interval for a difference (Statistics in Medicine, 1998).
-        below, above = (
-            hypot(lost - lost_low, won_high - won),
-            hypot(lost_high - lost, won - won_low),
-        )
-        return Share(lost - won, lost - won - below, lost - won + above)
+        lost, won = (self._share(side.clip(min=0).tolist(), after) for side in (gaps, -gaps))
+        if not lost:
+            return Share()
+        return Share(*(net(lost, won) if won and won.estimate else lost))
 
 
 def _means(events: Sequence[Sequence[bool]]) -> Iterator[float]:

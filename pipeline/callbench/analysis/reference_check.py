@@ -92,10 +92,7 @@ def _too_few_words(
     # The lower middle, so that one engine's invented words accuse nobody.
     heard = counts[(len(counts) - 1) // 2] if counts else 0
     short = heard >= MIN_HEARD_WORDS and words < MIN_SHARE * heard
-    channels = (
-        audio.channels[:1] if audio and audio.duplicated_channels else audio and audio.channels
-    )
-    speech_s = sum(channel.speech_s for channel in channels or ())
+    speech_s = sum(channel.speech_s for channel in audio.distinct_channels) if audio else 0
     slow = speech_s >= MIN_SPEECH_S and words < MIN_WORDS_PER_S * speech_s
     # Songs and distant talk pass for speech, but then the engines have as little as the reference.
     if slow and not (counts and words >= MIN_SHARE * counts[-1]):

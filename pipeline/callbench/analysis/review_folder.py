@@ -3,40 +3,16 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
-
 from callbench.analysis.folders import transcripts_in
 from callbench.analysis.review_calls import CallSource, Review, review_calls
+from callbench.analysis.score_run import ScoreRun, read_run, stale_run
 from callbench.analysis.scores import read_scores
 from callbench.console import say
 from callbench.corpus.recordings import locate
 from callbench.errors import InputError, listing
-from callbench.files import read_text
 from callbench.formats.call_log import read_call_log
 from callbench.formats.folders import match_ids
-from callbench.text.rules import NORMALISER_VERSION, Rules
-
-
-class _Sources(BaseModel):
-    references: Path
-    engines: dict[str, Path]
-    calls: Path | None
-
-
-class _Described(BaseModel):
-    strata: dict[str, str]
-
-
-class _Run(BaseModel):
-    """What review needs of run.json."""
-
-    normaliser_version: str
-    rules: Rules
-    synthetic: bool
-    sources: _Sources
-    calls: dict[str, _Described]
-    breakdowns: dict[str, dict[str, str]]
-    shown_as: dict[str, str] = {}
+from callbench.text.rules import NORMALISER_VERSION
 
 
 def read_review(folder: Path, log: Path | None = None) -> Review:
@@ -77,22 +53,16 @@ def read_review(folder: Path, log: Path | None = None) -> Review:
     return Review("folders", run.synthetic, run.rules, {n: shown[n] for n in ranked}, calls)
 
 
-def _read_run(folder: Path) -> _Run:
+def _read_run(folder: Path) -> ScoreRun:
     path = folder / "scores" / "run.json"
     if not path.is_file():
         raise InputError(
             f"{folder} is not a folder that `callbench score` wrote: it has no scores/run.json. "
             "Give that command's --out folder. In a workspace, open reports/review/index.html."
         )
-    stale = InputError(
-        f"{path} is damaged, or from another version of callbench. Score the transcripts again."
-    )
-    try:
-        run = _Run.model_validate_json(read_text(path))
-    except ValidationError as error:
-        raise stale from error
+    run = read_run(path)
     if run.normaliser_version != NORMALISER_VERSION:
-        raise stale
+        raise stale_run(path)
     return run
 
 

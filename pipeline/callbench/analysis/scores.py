@@ -10,7 +10,6 @@ from pathlib import Path
 import pyarrow as pa
 
 from callbench.analysis.batch import Batch, score_batch
-from callbench.analysis.lists import load_rules
 from callbench.analysis.tables import BULKY, SCHEMAS, joined
 from callbench.analysis.workers import MOST_WORKERS
 from callbench.errors import InputError
@@ -18,16 +17,6 @@ from callbench.files import replacing
 from callbench.formats.folders import Files
 from callbench.machine import reuse_freed_memory, usable_cores
 from callbench.text.rules import Rules
-
-__all__ = [
-    "Scores",
-    "load_rules",
-    "read_scores",
-    "saving",
-    "score_calls",
-    "scoring",
-    "write_scores",
-]
 
 # A batch is about a quarter of a second's work: enough to hide the cost of a worker's start and
 # reply, and little enough to keep the workers evenly busy and their memory small.

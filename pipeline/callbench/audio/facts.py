@@ -23,6 +23,8 @@ AUDIO_SUFFIXES = (
     *(".wav", ".flac", ".aif", ".aiff", ".au", ".sph", ".caf", ".vox", ".amr", ".awb", ".3gp"),
     *(".mp3", ".mp4", ".m4a", ".aac", ".ogg", ".oga", ".opus", ".webm", ".mka", ".wma"),
 )
+# Encoders pad a recording by a few frames, never by this much.
+HEADER_SLACK_S = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,16 @@ class AudioFacts:
     overlap_s: float | None  # None for one channel, or copies of one
     duplicated_channels: bool
     channels: tuple[ChannelFacts, ...]
+
+    @property
+    def distinct_channels(self) -> tuple[ChannelFacts, ...]:
+        return self.channels[:1] if self.duplicated_channels else self.channels
+
+    @property
+    def wrong_header(self) -> bool:
+        """Whether the file claims a length that it does not hold."""
+        claimed_s = self.header_duration_s
+        return claimed_s is not None and abs(claimed_s - self.duration_s) > HEADER_SLACK_S
 
     @property
     def band(self) -> Band:

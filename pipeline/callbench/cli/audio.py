@@ -8,14 +8,10 @@ from typing import Annotated
 import typer
 
 from callbench.audio.facts import AudioFacts, ChannelFacts
-from callbench.console import progress, say
+from callbench.console import PROGRESS_FROM, progress, say
 from callbench.errors import InputError
 
 HEADINGS = ("Channel", "Band", "Bandwidth", "Level", "Clipped", "Speech")
-# Codecs pad a recording by less than this.
-DURATION_SLACK_S = 0.5
-# Fewer files than this are checked before a progress bar could be read.
-PROGRESS_FROM = 20
 
 
 def audio(
@@ -59,9 +55,8 @@ def _rows(path: Path, facts: AudioFacts) -> list[dict[str, object]]:
 
 def _table(path: Path, facts: AudioFacts) -> str:
     summary = [facts.codec, f"{facts.rate_hz:,} Hz", f"{facts.duration_s:,.1f} s"]
-    claimed_s = facts.header_duration_s
-    if claimed_s is not None and abs(claimed_s - facts.duration_s) > DURATION_SLACK_S:
-        summary[-1] += f" (the header suggests {claimed_s:,.1f} s)"
+    if facts.wrong_header:
+        summary[-1] += f" (the header suggests {facts.header_duration_s:,.1f} s)"
     if facts.duplicated_channels:
         summary.append("channels are duplicates")
     if facts.overlap_s is not None:

@@ -12,7 +12,7 @@ from callbench.errors import InputError, listing
 
 if TYPE_CHECKING:
     from callbench.analysis.drift.findings import Drift
-    from callbench.config.drift import Drift as Limits
+    from callbench.config.drift import DriftLimits
 
 
 def _limit(what: str, default: int) -> Any:
@@ -86,8 +86,8 @@ def _check(found: "Drift") -> None:
         say(f"Warning: too few calls for --check to catch a regression in {listing(few)}.")
 
 
-def _limits(**given: float | None) -> "Limits":
-    from callbench.config.drift import Drift as Limits
+def _limits(**given: float | None) -> "DriftLimits":
+    from callbench.config.drift import DriftLimits
     from callbench.config.workspace import find_workspace
 
     chosen = {name: value for name, value in given.items() if value is not None}
@@ -97,7 +97,7 @@ def _limits(**given: float | None) -> "Limits":
                 f"--{name.replace('_', '-')} is {value:g}. Give percentage points, from 0 to 100."
             )
     workspace = find_workspace()
-    return (workspace.settings.drift if workspace else Limits()).model_copy(update=chosen)
+    return (workspace.settings.drift if workspace else DriftLimits()).model_copy(update=chosen)
 
 
 def _renamed(given: list[str]) -> dict[str, str]:

@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
-from callbench.cli.audio import PROGRESS_FROM
 from callbench.cli.options import Approve, BudgetUsd, Cluster, Model, OtherKeys, Retry, engine_entry
 from callbench.config.quantities import DEFAULT_BUDGET_USD
-from callbench.console import progress, say
+from callbench.console import PROGRESS_FROM, progress, say
 from callbench.errors import InputError, counted, listing, suggestion
 
 if TYPE_CHECKING:

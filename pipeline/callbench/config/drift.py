@@ -9,7 +9,7 @@ from callbench.config.base import Section
 Points = Annotated[float, Field(ge=0, le=100)]
 
 
-class Drift(Section):
+class DriftLimits(Section):
     """Each is in percentage points. docs/drift.md gives the reasons for the defaults."""
 
     wer_points: Points = 1.0

@@ -14,7 +14,7 @@ from callbench.config.call_log import CallLog
 from callbench.config.capture import CaptureSet
 from callbench.config.confidence import Confidence
 from callbench.config.document import read_document
-from callbench.config.drift import Drift
+from callbench.config.drift import DriftLimits
 from callbench.config.engines import EngineSettings
 from callbench.config.inject import Injection
 from callbench.config.probes import Probes
@@ -46,7 +46,7 @@ class Settings(Section):
     capture: dict[str, CaptureSet] = Field(default_factory=dict)
     inject: dict[str, Injection] = Field(default_factory=dict)
     report: Report = Report()
-    drift: Drift = Drift()
+    drift: DriftLimits = DriftLimits()
     quarterly: Quarterly = Quarterly()
     # Part of every stored transcript's key: a new label asks every engine again.
     run_label: str = "bakeoff"

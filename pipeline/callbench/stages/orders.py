@@ -117,7 +117,7 @@ def with_lengths(now: Context, found: Unsent) -> dict[str, tuple[Adapter, list[L
 
     measured = (now.workspace.work / "audio.parquet").exists()
     channels = {
-        call_id: 1 if facts.duplicated_channels else len(facts.channels)
+        call_id: len(facts.distinct_channels)
         for call_id, facts in (read_facts(now.workspace) if measured else {}).items()
     }
 

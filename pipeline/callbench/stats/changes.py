@@ -217,7 +217,8 @@ def _widened(criticals: Floats, residuals: Floats, sizes: tuple[int, ...], risk:
     # Those of thin cells still hold the change itself, which is no part of chance.
     resampled = bootstrap_criticals(centred(residuals, sizes), even, sizes, alpha, alpha)[:, 0]
     # The far tail takes many more resamples, so it is reached along Student's curve.
-    return np.maximum(resampled * criticals / criticals[0], criticals)
+    widened: Floats = np.maximum(resampled * criticals / criticals[0], criticals)
+    return widened
 
 
 def _reach(critical: float, freedom: float, allowance: float) -> float:

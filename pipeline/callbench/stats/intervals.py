@@ -11,6 +11,7 @@ design.subset(is_inbound).ratio(errors, words) # still takes counts for all the 
 from collections import Counter
 from collections.abc import Iterator, Sequence, ValuesView
 from dataclasses import dataclass
+from math import hypot
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -210,6 +211,19 @@ def wilson(count: int, total: int) -> Interval:
     """The share of `total` independent, equal trials that had an event."""
     low, high = _score_bounds(np.array(count / total), np.array(Z**2 / total), share=True)
     return Interval(count / total, float(low), float(high))
+
+
+def net(gain: Interval, loss: Interval) -> Interval:
+    """The first less the second, where each is rare and keeps its own lopsided interval.
+
+    This is Newcombe's square-and-add interval (Statistics in Medicine, 1998).
+    """
+    estimate = gain.estimate - loss.estimate
+    if gain.low is None or gain.high is None or loss.low is None or loss.high is None:
+        return Interval(estimate, None, None)
+    below = hypot(gain.estimate - gain.low, loss.high - loss.estimate)
+    above = hypot(gain.high - gain.estimate, loss.estimate - loss.low)
+    return Interval(estimate, estimate - below, estimate + above)
 
 
 def clean_trials_needed(promise: float) -> int:

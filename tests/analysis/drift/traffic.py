@@ -6,7 +6,7 @@ from dataclasses import replace
 from callbench.analysis.drift.quarter import build_quarter
 from callbench.analysis.drift.sides import Side, Sketch
 from callbench.analysis.study import EngineInfo, Study
-from callbench.config.drift import Drift
+from callbench.config.drift import DriftLimits
 from callbench.records import Call
 from callbench.text.rules import Rules
 from tests.analysis.studies import recording, scores_of
@@ -57,4 +57,6 @@ def noisy(noise_dbfs, band="narrow", codec="PCM_16"):
 
 
 def quarter(baseline, again, fresh, label="2027Q2", **options):
-    return build_quarter(label, baseline, again, fresh, rules=Rules(), limits=Drift(), **options)
+    return build_quarter(
+        label, baseline, again, fresh, rules=Rules(), limits=DriftLimits(), **options
+    )

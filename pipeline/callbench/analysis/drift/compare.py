@@ -18,7 +18,7 @@ from callbench.analysis.drift.verdicts import RISK, least_changes, other_calls, 
 from callbench.analysis.experiments import ranked_engines
 from callbench.analysis.scorer import scorer_code
 from callbench.analysis.scores import Scores
-from callbench.config.drift import Drift as Limits
+from callbench.config.drift import DriftLimits
 from callbench.files import json_sha256
 from callbench.text.rules import NORMALISER_VERSION, Rules
 
@@ -40,7 +40,7 @@ class Scorer:
 
 
 def find_drift(
-    pairs: Pairs, engines: Sequence[str], kinds: int, limits: Limits, scorer: Scorer
+    pairs: Pairs, engines: Sequence[str], kinds: int, limits: DriftLimits, scorer: Scorer
 ) -> Drift:
     """The two sides of "model" hold the same calls. A pair that lacks scores is not tested.
 
@@ -113,7 +113,7 @@ def _scored(side: Side, scores: Scores) -> Scored:
 
 
 def _parts(
-    kind: Kind, old: Scored, new: Scored, engines: int, kinds: int, limits: Limits
+    kind: Kind, old: Scored, new: Scored, engines: int, kinds: int, limits: DriftLimits
 ) -> dict[str, Part]:
     cells = Cells.of(old.calls, new.calls)
     names = [name for name in old.tallies if name in new.tallies]

@@ -9,51 +9,31 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from pydantic import BaseModel, ValidationError
 
 from callbench.analysis.drift.columns import Columns, Described, common_strata
 from callbench.analysis.drift.compare import Scorer, find_drift
 from callbench.analysis.drift.findings import Drift, Kind
 from callbench.analysis.drift.scored import reference_hashes
 from callbench.analysis.drift.sides import Side
+from callbench.analysis.score_run import ScoreRun, read_run
 from callbench.analysis.scores import Scores, read_scores
 from callbench.analysis.study import EngineInfo, Study
 from callbench.analysis.tables import coded
 from callbench.arrays import texts
-from callbench.config.drift import Drift as Limits
+from callbench.config.drift import DriftLimits
 from callbench.errors import InputError, counted, listing, suggestion
-from callbench.files import read_text
 from callbench.records import Call
 from callbench.stats.intervals import MIN_CLUSTERS
-from callbench.text.rules import Rules
 
 # Of the pairs of neighbouring words in two references, the share in common that makes them versions
 # of one call. docs/drift.md gives the measurements.
 SAME_CALL_SHARE = 0.6
 
 
-class _Call(BaseModel):
-    strata: dict[str, str]
-    cluster: str | None
-
-
-class _Run(BaseModel):
-    """What `callbench.analysis.folders.write_run` wrote."""
-
-    version: str
-    normaliser_version: str
-    scorer_code: str = "unknown"
-    rules: Rules
-    synthetic: bool
-    shown_as: dict[str, str] = {}
-    calls: dict[str, _Call]
-    breakdowns: dict[str, dict[str, str]]
-
-
 @dataclass(frozen=True)
 class _Folder:
     path: Path
-    run: _Run
+    run: ScoreRun
     scores: Scores
     references: Mapping[str, str]  # each call's hash
 
@@ -63,7 +43,7 @@ class _Folder:
 
 
 def compare_folders(
-    before: Path, after: Path, limits: Limits, renamed: Mapping[str, str]
+    before: Path, after: Path, limits: DriftLimits, renamed: Mapping[str, str]
 ) -> tuple[Drift, list[str]]:
     """The findings, and warnings for the terminal alone, since they name calls.
 
@@ -138,13 +118,7 @@ def _read(given: Path) -> _Folder:
         raise InputError(f"{given} is not a folder. {remedy}")
     if not (path / "run.json").is_file():
         raise InputError(f"{given} holds no scores/run.json. {remedy}")
-    try:
-        run = _Run.model_validate_json(read_text(path / "run.json"))
-    except ValidationError as error:
-        raise InputError(
-            f"{path / 'run.json'} is damaged, or from another version of callbench. "
-            "Score the transcripts again."
-        ) from error
+    run = read_run(path / "run.json")
     scores = read_scores([path])
     return _Folder(path, run, scores, reference_hashes(scores))
 

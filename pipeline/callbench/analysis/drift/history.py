@@ -47,4 +47,4 @@ def read_entry(path: Path) -> Entry:
             f"{path} is not a quarter's drift record, or is damaged. Restore it from version "
             "control, or run that quarter again."
         ) from error
-    raise InputError(f"{path} was written by a newer callbench. Upgrade callbench to read it.")
+    raise InputError(f"{path} was written by a later callbench. Upgrade to open it.")

@@ -10,7 +10,7 @@ from callbench.analysis.drift.scored import counted_calls, reference_hashes
 from callbench.analysis.drift.sides import Side
 from callbench.analysis.tables import is_filled
 from callbench.analysis.tallies import Tally
-from callbench.config.drift import Drift as Limits
+from callbench.config.drift import DriftLimits
 from callbench.files import json_sha256
 from callbench.text.rules import Rules
 
@@ -22,7 +22,7 @@ def build_quarter(
     fresh: Side | None,
     *,
     rules: Rules,
-    limits: Limits,
+    limits: DriftLimits,
     history: Iterable[Entry] = (),
     missed: Sequence[str] = (),
     notes: Sequence[str] = (),

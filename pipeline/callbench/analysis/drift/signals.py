@@ -117,8 +117,7 @@ def _sound_questions(sides: Sequence[Side], engines: Sequence[str]) -> Iterator[
 
 
 def _live(facts: AudioFacts) -> list[ChannelFacts]:
-    channels = facts.channels[:1] if facts.duplicated_channels else facts.channels
-    return [channel for channel in channels if channel.band != "silent"]
+    return [channel for channel in facts.distinct_channels if channel.band != "silent"]
 
 
 def _mean(read: Callable[[ChannelFacts], float | None]) -> Callable[[AudioFacts], Reading]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from callbench.analysis.drift.findings import Measure, Metric, Part, Verdict
 from callbench.analysis.tallies import proportion, rates
-from callbench.config.drift import Drift as Limits
+from callbench.config.drift import DriftLimits
 from callbench.stats.changes import Counts, Risk, Shift, paired, paired_events, unpaired
 from callbench.stats.comparisons import ROUNDING
 from callbench.stats.intervals import Indices
@@ -22,7 +22,7 @@ SHARES: Mapping[Metric, float] = {"wer": 0.65, "slots": 0.1, "flips": 0.05, "fai
 _PRECEDENCE: tuple[Verdict, ...] = ("worse", "better", "steady", "too few calls")
 
 
-def least_changes(limits: Limits) -> dict[Metric, float]:
+def least_changes(limits: DriftLimits) -> dict[Metric, float]:
     return {
         "wer": limits.wer_points / 100,
         "slots": limits.slot_points / 100,
@@ -31,7 +31,7 @@ def least_changes(limits: Limits) -> dict[Metric, float]:
     }
 
 
-def same_calls(before: Metrics, after: Metrics, risk: Risk, limits: Limits) -> Part:
+def same_calls(before: Metrics, after: Metrics, risk: Risk, limits: DriftLimits) -> Part:
     """Both sides list the same calls in the same order. The earlier weights serve for both."""
     finished = (before["failures"].tops == 0) & (after["failures"].tops == 0)
     design = before["failures"].design.subset(finished)
@@ -48,7 +48,7 @@ def same_calls(before: Metrics, after: Metrics, risk: Risk, limits: Limits) -> P
 
 
 def other_calls(
-    old: Metrics, new: Metrics, cells: tuple[Indices, Indices], risk: Risk, limits: Limits
+    old: Metrics, new: Metrics, cells: tuple[Indices, Indices], risk: Risk, limits: DriftLimits
 ) -> Part:
     old, new = _finished(old), _finished(new)
     seen = [metric for metric in old if old[metric].tops.any() or new[metric].tops.any()]
@@ -80,7 +80,7 @@ def _finished(metrics: Metrics) -> Metrics:
 
 
 def _part(
-    old: Metrics, new: Metrics, shifts: Mapping[Metric, Shift | None], limits: Limits
+    old: Metrics, new: Metrics, shifts: Mapping[Metric, Shift | None], limits: DriftLimits
 ) -> Part:
     least = least_changes(limits)
     measures = {m: _measure(m, old[m], new[m], shift, least[m]) for m, shift in shifts.items()}
