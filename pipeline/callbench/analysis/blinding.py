@@ -12,7 +12,7 @@ from callbench.analysis.purchase import with_choice
 from callbench.analysis.purchase_findings import Check, Purchase
 
 if TYPE_CHECKING:
-    from callbench.analysis.capture_findings import CaptureFindings
+    from callbench.analysis.capture.findings import CaptureFindings
     from callbench.analysis.confidence_findings import ConfidenceFindings
 
 # A reader knows the vendors' prices, and that supplied files have no turnaround.

@@ -12,7 +12,7 @@ from callbench.records import Cell, Change
 from callbench.stats.comparisons import Comparison
 
 if TYPE_CHECKING:
-    from callbench.analysis.capture_findings import CaptureFindings
+    from callbench.analysis.capture.findings import CaptureFindings
     from callbench.analysis.confidence_findings import ConfidenceFindings
     from callbench.analysis.grading import Grading
     from callbench.analysis.inject_findings import InjectionFindings

@@ -122,12 +122,12 @@ def run(
     from callbench.agents.capture.hearing import Transcripts, transcribe_sets
     from callbench.agents.capture.manifest import read_set
     from callbench.agents.capture.policies import DEFAULT_POLICY, THRESHOLD, possible
-    from callbench.analysis.capture import Trial, case_table, judge_capture
-    from callbench.analysis.capture_baseline import read_baseline, regressions, save_baseline
-    from callbench.analysis.capture_rates import Marker
+    from callbench.analysis.capture.baseline import read_baseline, regressions, save_baseline
+    from callbench.analysis.capture.rates import Marker
+    from callbench.analysis.capture.trial import Trial, case_table, judge_capture
     from callbench.config.capture import EXAMPLE_COSTS
     from callbench.hashes import Hashes
-    from callbench.reports.capture_run import result_json, result_text, write_result
+    from callbench.reports.capture.run import result_json, result_text, write_result
     from callbench.store.transcripts import Store
 
     costs = parse_costs(wrong=wrong_cost, repeat=repeat_cost, human=human_cost)

@@ -45,7 +45,7 @@ def drift(
         check_out(out)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small
     from callbench.analysis.drift.folders import compare_folders
-    from callbench.reports.drift import summary, write_drift
+    from callbench.reports.drift.page import summary, write_drift
 
     limits = _limits(
         wer_points=wer_points,
@@ -65,7 +65,7 @@ def drift(
 
 
 def _check(found: "Drift") -> None:
-    from callbench.reports.drift_words import suspects
+    from callbench.reports.drift.words import suspects
 
     if found.alarm:
         raise typer.Exit(1)

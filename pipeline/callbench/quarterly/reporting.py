@@ -21,8 +21,8 @@ from callbench.quarterly import calendar, hearing
 from callbench.quarterly.checkup import Checkup, begun
 from callbench.quarterly.record import Keys, Reported
 from callbench.quarterly.running import staging
-from callbench.reports.drift import write_drift
-from callbench.reports.drift_words import headline, sentences
+from callbench.reports.drift.page import write_drift
+from callbench.reports.drift.words import headline, sentences
 from callbench.stages.audio import read_facts
 from callbench.stages.speech import read_speech
 from callbench.store.transcripts import Store

@@ -65,7 +65,9 @@ def _words(bakeoff: Bakeoff) -> dict[str, object]:
         "THIN_CALLS": THIN_CALLS,
     }
     if bakeoff.confidence or bakeoff.capture or bakeoff.inject:
-        from callbench.reports import capture, confidence, inject  # `score` needs none of them
+        # `score` needs none of these.
+        from callbench.reports import confidence, inject
+        from callbench.reports.capture import section as capture
 
         words |= {"confidence": confidence, "capture": capture, "inject": inject}
     return words

@@ -14,7 +14,7 @@ from callbench.stages.findings import load_findings, save_findings
 from callbench.store.transcripts import open_store
 
 if TYPE_CHECKING:
-    from callbench.analysis.capture_findings import CaptureFindings
+    from callbench.analysis.capture.findings import CaptureFindings
 
 
 def fingerprint(now: Context, name: str) -> object:
@@ -42,7 +42,7 @@ def run(now: Context, name: str) -> None:
     from callbench.agents.capture.build import write_takes
     from callbench.agents.capture.cases import pooled
     from callbench.agents.capture.hearing import transcribe
-    from callbench.analysis.capture import Trial, case_table, judge_capture
+    from callbench.analysis.capture.trial import Trial, case_table, judge_capture
     from callbench.engines.registry import make_engine
     from callbench.reports.spreadsheet import write_csv
 
@@ -76,7 +76,7 @@ def run(now: Context, name: str) -> None:
 
 
 def read_findings(now: Context, name: str) -> "CaptureFindings":
-    from callbench.analysis.capture_findings import CaptureFindings
+    from callbench.analysis.capture.findings import CaptureFindings
 
     return load_findings(_folder(now, name) / "findings.json", CaptureFindings)
 

@@ -5,7 +5,7 @@ import pytest
 from callbench.analysis.drift.history import entry_of
 from callbench.analysis.drift.sides import Sketch
 from callbench.records import Call, Cell, Transcript, Turn
-from callbench.reports.drift_words import headline, mix_answer, sentences
+from callbench.reports.drift.words import headline, mix_answer, sentences
 from tests.analysis.drift.traffic import (
     EVEN,
     MOSTLY_MOBILE,

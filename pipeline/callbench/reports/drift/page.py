@@ -4,8 +4,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from callbench.analysis.drift.findings import Drift
-from callbench.reports import drift_words as words
-from callbench.reports.drift_chart import quarters, trend_svg
+from callbench.reports.drift import words
+from callbench.reports.drift.chart import quarters, trend_svg
 from callbench.reports.pages import render, write_page
 from callbench.reports.terminal import for_terminal
 

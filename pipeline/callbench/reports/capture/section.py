@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from callbench.agents.capture.recipes import SEVERE
-from callbench.analysis.capture_findings import CaptureFindings, Performance
+from callbench.analysis.capture.findings import CaptureFindings, Performance
 from callbench.analysis.findings import Rate
 from callbench.config.capture import Policy, Spelling
 from callbench.errors import counted

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from callbench.analysis.drift.history import entry_of, read_entry
-from callbench.reports.drift import summary, write_drift
+from callbench.reports.drift.page import summary, write_drift
 from tests.analysis.drift.test_history import FORMAT_1
 from tests.analysis.drift.traffic import heard, quarter, references, side
 from tests.reports.test_browser import LONG_NAME, MARKUP, browser  # noqa: F401

@@ -19,14 +19,14 @@ from callbench.agents.capture.policies import (
     possible,
 )
 from callbench.agents.capture.reading import read
-from callbench.analysis.capture_findings import (
+from callbench.analysis.capture.findings import (
     CaptureFindings,
     CurvePoint,
     EngineCapture,
     Fit,
     PolicyFindings,
 )
-from callbench.analysis.capture_rates import Marker, Outcomes
+from callbench.analysis.capture.rates import Marker, Outcomes
 from callbench.analysis.confidence_calls import Half, Heard
 from callbench.analysis.confidence_findings import Correlation, UtteranceFindings
 from callbench.analysis.confidence_levels import utterance_findings

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ValidationError
 
 from callbench.agents.capture.cases import CaseSet
 from callbench.agents.capture.recipes import SEVERE
-from callbench.analysis.capture_findings import Performance
+from callbench.analysis.capture.findings import Performance
 from callbench.errors import InputError
 from callbench.files import json_sha256, read_text, write_json
 

@@ -10,13 +10,14 @@ import pyarrow as pa
 from callbench import __version__
 from callbench.agents.capture.cases import CaseSet
 from callbench.agents.capture.recipes import SEVERE
-from callbench.analysis.capture_findings import BucketFindings, CaptureFindings, Fit, Performance
+from callbench.analysis.capture.findings import BucketFindings, CaptureFindings, Fit, Performance
 from callbench.analysis.findings import Rate
 from callbench.config.confidence import Costs
 from callbench.errors import counted
 from callbench.files import write_json
-from callbench.reports import capture, confidence
-from callbench.reports.capture import fitted_on, set_name, severe_commits
+from callbench.reports import confidence
+from callbench.reports.capture import section
+from callbench.reports.capture.section import fitted_on, set_name, severe_commits
 from callbench.reports.confidence import amount
 from callbench.reports.figures import percent, with_interval
 from callbench.reports.pages import render, write_page
@@ -163,7 +164,7 @@ def write_result(
 ) -> None:
     write_csv(cases, out / "outcomes.csv")
     if findings:
-        page = render("capture.html", sets={"": findings}, capture=capture, confidence=confidence)
+        page = render("capture.html", sets={"": findings}, capture=section, confidence=confidence)
         write_page(out / "capture.html", page, result)
     else:
         write_json(out / "capture.json", result)

@@ -1,0 +1,1 @@
+"""How well spoken IDs are captured: policies, thresholds and the baseline."""

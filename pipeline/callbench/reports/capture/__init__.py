@@ -1,0 +1,1 @@
+"""The ID capture benchmark, as a section of the report and on its own."""
