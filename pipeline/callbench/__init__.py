@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from callbench.scoring.alignment import score
+    from callbench.scoring.running_text import score
     from callbench.stats.intervals import wer_interval
     from callbench.text.slots import Slot, slots
 
@@ -30,7 +30,7 @@ for _name, _value in _TELEMETRY_OFF.items():
 # Loaded on first use, so that the command line starts without numpy.
 _HOMES = {
     "Slot": "callbench.text.slots",
-    "score": "callbench.scoring.alignment",
+    "score": "callbench.scoring.running_text",
     "slots": "callbench.text.slots",
     "wer_interval": "callbench.stats.intervals",
 }

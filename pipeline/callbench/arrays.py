@@ -4,7 +4,7 @@
 scoring a small log. These do not.
 """
 
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,25 +12,30 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+Ints = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+
 _BLOCK_ROWS = 2**16
+
+
+def offsets(sizes: Iterable[int] | Ints) -> Ints:
+    """Where each of some pieces starts when they are laid end to end, and where the last ends."""
+    sizes = sizes if isinstance(sizes, np.ndarray) else np.fromiter(sizes, np.intp)
+    return np.concatenate([[0], np.cumsum(sizes)])
 
 
 def texts(values: Sequence[str]) -> pa.Array:
     if (joined := "".join(values)).isascii():
-        return from_bytes(joined.encode(), _ends(values))
+        return from_bytes(joined.encode(), offsets(map(len, values)))
     # JSON can hold half of a surrogate pair, which UTF-8 cannot.
     encoded = [value.encode("utf-8", "replace") for value in values]
-    return from_bytes(b"".join(encoded), _ends(encoded))
+    return from_bytes(b"".join(encoded), offsets(map(len, encoded)))
 
 
-def _ends(values: Sequence[Sized]) -> NDArray[Any]:
-    return np.append(0, np.cumsum(np.fromiter(map(len, values), np.intp, len(values))))
-
-
-def from_bytes(data: bytes, offsets: NDArray[Any]) -> pa.Array:
-    """The texts between each offset into some UTF-8 and the next."""
-    buffers = [None, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+def from_bytes(data: bytes, edges: Ints) -> pa.Array:
+    """The texts between each of some places in UTF-8 and the next."""
+    buffers = [None, pa.py_buffer(edges.astype(np.int32)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.string(), len(edges) - 1, buffers)
 
 
 def naturals(values: NDArray[Any]) -> pa.Array:
@@ -77,10 +82,10 @@ def blocks(column: pa.Array | pa.ChunkedArray) -> Iterator[pa.Array]:
 
 def content(column: pa.Array) -> bytes:
     """The bytes of all of a text column's values, end to end."""
-    _, offsets, data = column.buffers()
+    _, edges, data = column.buffers()
     if data is None or not len(column):
         return b""
-    start, end = np.frombuffer(offsets, np.int32)[[column.offset, column.offset + len(column)]]
+    start, end = np.frombuffer(edges, np.int32)[[column.offset, column.offset + len(column)]]
     return bytes(memoryview(data)[start:end])
 
 

@@ -69,7 +69,7 @@ def test_several_processes_give_the_tables_that_one_does(tmp_path, monkeypatch):
     references, engines = calls_with([0] * 8), {"a": calls_with([*range(7), None])}
     alone = scores_of(tmp_path, references, engines)
     monkeypatch.setattr(module, "BATCH_BYTES", 1)
-    monkeypatch.setattr(module, "usable_cores", lambda: 2)
+    monkeypatch.setattr("callbench.analysis.workers.usable_cores", lambda: 2)
     together = scores_of(tmp_path, references, engines)
     write_scores(together, tmp_path / "out")
     for name, table in alone.tables.items():

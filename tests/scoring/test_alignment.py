@@ -106,7 +106,7 @@ def test_a_substitution_pairs_the_words_that_look_alike(hypothesis):
 
 def test_forgiven_formatting_costs_no_characters():
     alignment = callbench.score("a hundred and five cats", "105 bats").alignment
-    assert (alignment.char_errors, alignment.ref_chars) == (1, 23)
+    assert (alignment.char_errors, alignment.reference.chars) == (1, 23)
 
 
 def test_columns_keep_the_text_as_written_with_its_sentence():

@@ -12,13 +12,13 @@ from callbench.analysis.confidence_findings import Figure
 from callbench.analysis.findings import Rate
 from callbench.analysis.tallies import rates
 from callbench.analysis.workers import in_workers
+from callbench.arrays import Flags
 from callbench.formats.transcripts import as_reference, read_transcript
 from callbench.machine import uncollected
 from callbench.records import Call, Transcript
 from callbench.scoring.alignment import align, prepare
 from callbench.scoring.confidence import Marked, Slots, Utterances, Words, answer_key, mark
 from callbench.scoring.confidence_measures import Items
-from callbench.scoring.stack import Flags
 from callbench.stats.intervals import Design, Interval
 from callbench.stats.resampling import Floats
 from callbench.text.rules import Rules

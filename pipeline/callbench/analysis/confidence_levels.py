@@ -15,6 +15,7 @@ from callbench.analysis.confidence_findings import (
     Refit,
     UtteranceFindings,
 )
+from callbench.arrays import Ints
 from callbench.errors import counted
 from callbench.scoring.confidence import Utterances, Words
 from callbench.scoring.confidence_measures import (
@@ -28,7 +29,6 @@ from callbench.scoring.confidence_measures import (
     spearman_interval,
 )
 from callbench.scoring.confidence_policy import fit_isotonic
-from callbench.scoring.stack import Ints
 from callbench.stats.intervals import MIN_CLUSTERS, Interval
 from callbench.stats.resampling import Floats
 

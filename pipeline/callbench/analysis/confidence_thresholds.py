@@ -14,6 +14,7 @@ from callbench.analysis.confidence_findings import (
 )
 from callbench.analysis.confidence_levels import Scored, too_little
 from callbench.analysis.findings import Rate
+from callbench.arrays import Flags
 from callbench.config.confidence import Costs
 from callbench.scoring.confidence_policy import (
     ASK_AGAIN,
@@ -25,7 +26,6 @@ from callbench.scoring.confidence_policy import (
     fit_thresholds,
     missed_cost,
 )
-from callbench.scoring.stack import Flags
 from callbench.stats.intervals import Design, Interval, net
 from callbench.stats.resampling import Floats
 

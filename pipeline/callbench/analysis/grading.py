@@ -13,10 +13,10 @@ import numpy as np
 from callbench.analysis.findings import Rate
 from callbench.analysis.scores import Scores
 from callbench.analysis.tallies import proportion
+from callbench.arrays import Flags
 from callbench.records import Call
 from callbench.scoring.kinds import KINDS
 from callbench.scoring.signals import BASELINE, SIGNALS, Thresholds
-from callbench.scoring.stack import Flags
 from callbench.stats.intervals import Design
 from callbench.stats.ranking import auc
 

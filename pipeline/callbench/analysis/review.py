@@ -6,15 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from callbench.analysis.tables import (
-    ERROR_KINDS,
-    Ints,
-    count_column,
-    counts_in,
-    ranks_in,
-)
+from callbench.analysis.tables import ERROR_KINDS, count_column, counts_in, ranks_in
 from callbench.analysis.tallies import Tally
-from callbench.arrays import texts
+from callbench.arrays import Ints, texts
 from callbench.records import Call
 from callbench.scoring.details import KeywordCounts
 

@@ -1,7 +1,6 @@
 """Scores every engine on every call, and keeps the result as Parquet tables."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -11,11 +10,11 @@ import pyarrow as pa
 
 from callbench.analysis.batch import Batch, score_batch
 from callbench.analysis.tables import BULKY, SCHEMAS, joined
-from callbench.analysis.workers import MOST_WORKERS
+from callbench.analysis.workers import shared_out
 from callbench.errors import InputError
 from callbench.files import replacing
 from callbench.formats.folders import Files
-from callbench.machine import reuse_freed_memory, usable_cores
+from callbench.machine import reuse_freed_memory
 from callbench.text.rules import Rules
 
 # A batch is about a quarter of a second's work: enough to hide the cost of a worker's start and
@@ -53,18 +52,9 @@ def scoring(
     rules: Rules,
 ) -> Iterator[Iterator[Scores]]:
     """`score_calls`, some calls at a time. Any workers start at once, and leave the caller free."""
-    batches = _batches(references, hypotheses)
-    score = partial(score_batch, rules=rules)
-    workers = min(usable_cores(), len(batches) // 2, MOST_WORKERS)
     reuse_freed_memory()
-    if workers < 2:
-        yield map(Scores, map(score, batches))
-        return
-    pool = ProcessPoolExecutor(workers)
-    try:
-        yield map(Scores, pool.map(score, batches))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with shared_out(partial(score_batch, rules=rules), _batches(references, hypotheses)) as parts:
+        yield map(Scores, parts)
 
 
 def _batches(

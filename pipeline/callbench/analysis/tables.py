@@ -6,13 +6,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from callbench.arrays import from_numpy, naturals, texts, to_numpy, whole
+from callbench.arrays import Flags, Ints, from_numpy, naturals, texts, to_numpy, whole
 from callbench.scoring.details import KeywordCounts, Polarity, SlotCounts
 from callbench.scoring.stack import Rows
-
-Ints = NDArray[np.integer[Any]]
 
 ERROR_KINDS = ("substitutions", "deletions", "insertions")
 _WORDS = pa.dictionary(pa.int32(), pa.string())
@@ -90,26 +87,21 @@ def count_column(values: Sequence[int] | Ints) -> pa.Array:
 
 
 def counts_in(column: pa.ChunkedArray) -> Ints:
-    return to_numpy(_whole(column))
+    return to_numpy(whole(column))
 
 
 def coded(column: pa.ChunkedArray) -> tuple[Ints, list[Any]]:
     """A number for each row of a column, and the value that each number stands for."""
-    encoded = _whole(column).dictionary_encode()
+    encoded = whole(column).dictionary_encode()
     return to_numpy(encoded.indices), encoded.dictionary.to_pylist()
 
 
-def is_filled(column: pa.ChunkedArray) -> NDArray[np.bool_]:
+def is_filled(column: pa.ChunkedArray) -> Flags:
     """For each row of a text column, whether it holds anything."""
-    return to_numpy(pc.binary_length(_whole(column))) > 0
+    return to_numpy(pc.binary_length(whole(column))) > 0
 
 
 def ranks_in(column: pa.ChunkedArray) -> Ints:
     """For each row of a column, its value's place in sorted order."""
-    encoded = _whole(column).dictionary_encode()
+    encoded = whole(column).dictionary_encode()
     return np.argsort(to_numpy(pc.sort_indices(encoded.dictionary))).take(to_numpy(encoded.indices))
-
-
-def _whole(column: pa.ChunkedArray) -> pa.Array:
-    # Arrow imports pandas to combine no chunks.
-    return whole(column) if column.num_chunks else pa.nulls(0, column.type)

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
 from callbench.analysis.findings import Rate
-from callbench.analysis.tables import Ints, coded, count_column, counts_in
-from callbench.arrays import texts, to_numpy, whole
+from callbench.analysis.tables import coded, count_column, counts_in
+from callbench.arrays import Ints, texts, to_numpy, whole
 from callbench.stats.intervals import Design
 from callbench.stats.resampling import Floats
 

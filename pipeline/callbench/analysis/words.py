@@ -13,8 +13,9 @@ from callbench.analysis.findings import (
     WordFindings,
 )
 from callbench.analysis.review import ranked_confusions
-from callbench.analysis.tables import ERROR_KINDS, Ints, coded, counts_in, is_filled
+from callbench.analysis.tables import ERROR_KINDS, coded, counts_in, is_filled
 from callbench.analysis.tallies import Tally, proportion, rates
+from callbench.arrays import Ints
 from callbench.records import Call
 from callbench.scoring.details import SLOT_KINDS, WORD_CLASSES
 from callbench.stats.intervals import Design

@@ -8,16 +8,13 @@ Every position here counts tokens of a `Prepared`, which traces each to its word
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from operator import eq, itemgetter
-from typing import Literal
 
 from rapidfuzz.distance import Levenshtein
 
-from callbench.errors import InputError, suggestion
-from callbench.records import Transcript
 from callbench.scoring.caches import lazy
 from callbench.scoring.channels import align_channels, relabelled
 from callbench.scoring.counts import ErrorCounts, Step, count_errors
@@ -25,9 +22,8 @@ from callbench.scoring.first_pass import first_pass_errors
 from callbench.scoring.prepared import Prepared, prepare
 from callbench.scoring.runs import char_errors, pair_by_spelling
 from callbench.scoring.streams import align_streams
-from callbench.text.rules import Rules
 
-__all__ = ["Alignment", "Prepared", "Run", "Score", "align", "plain_errors", "prepare", "score"]
+__all__ = ["Alignment", "Prepared", "Run", "align", "plain_errors", "prepare"]
 
 
 # Errors with nothing correct between them, as (ref_start, ref_end, hyp_start, hyp_end). One side
@@ -36,7 +32,7 @@ Run = tuple[int, int, int, int]
 _REFERENCE_FIRST, _HYPOTHESIS_FIRST = itemgetter(1, 2, 3, 4), itemgetter(3, 4, 1, 2)
 
 
-@dataclass  # not frozen, as `Prepared` is not
+@dataclass  # not frozen, so that `lazy` can keep its results
 class Alignment:
     reference: Prepared
     hypothesis: Prepared
@@ -56,10 +52,6 @@ class Alignment:
                 spans.append((a, b, c, d))
                 ref_end, hyp_end = b, d
         return spans
-
-    @property
-    def ref_chars(self) -> int:
-        return self.reference.chars
 
     @property
     def relabelled(self) -> bool:
@@ -211,63 +203,3 @@ def plain_errors(reference: Prepared, hypothesis: Prepared) -> int:
         said = reference.plain
         return count_errors(0, align_channels(said, relabelled(said, hypothesis.plain))).errors
     return first_pass_errors(reference.plain_codes, hypothesis.plain_codes)
-
-
-@dataclass(frozen=True, slots=True, repr=False)
-class Score:
-    """The result of `callbench.score`. Rates are None for an empty reference."""
-
-    alignment: Alignment
-
-    @property
-    def errors(self) -> int:
-        return self.alignment.counts.errors
-
-    @property
-    def ref_words(self) -> int:
-        return self.alignment.counts.ref_words
-
-    @property
-    def substitutions(self) -> int:
-        return self.alignment.counts.substitutions
-
-    @property
-    def deletions(self) -> int:
-        return self.alignment.counts.deletions
-
-    @property
-    def insertions(self) -> int:
-        return self.alignment.counts.insertions
-
-    @property
-    def wer(self) -> float | None:
-        return self.alignment.counts.wer
-
-    @property
-    def cer(self) -> float | None:
-        chars = self.alignment.ref_chars
-        return self.alignment.char_errors / chars if chars else None
-
-    def __repr__(self) -> str:
-        return f"Score(errors={self.errors}, ref_words={self.ref_words}, wer={self.wer})"
-
-
-def score(
-    reference: str,
-    hypothesis: str,
-    *,
-    normaliser: Literal["fair", "plain"] = "fair",
-    locale: str = "en-US",
-    equivalents: Iterable[Iterable[str]] = (),
-) -> Score:
-    """Score two running texts. `equivalents` are groups of phrases that count as the same."""
-    if normaliser not in ("fair", "plain"):
-        raise InputError(
-            f"No normaliser '{normaliser}'. {suggestion(normaliser, ['fair', 'plain'])}"
-        )
-    groups = list(equivalents)
-    if any(isinstance(group, str) for group in groups):
-        raise InputError("Give equivalents as groups, such as [['Acme', 'Ack me']].")
-    rules = Rules(normaliser, locale, tuple(map(tuple, groups)))
-    sides = (prepare(Transcript.from_text(text), rules) for text in (reference, hypothesis))
-    return Score(align(*sides))

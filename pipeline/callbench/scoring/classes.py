@@ -5,10 +5,10 @@ from itertools import compress, count
 
 import numpy as np
 
-from callbench.arrays import named, naturals, texts
+from callbench.arrays import Ints, named, naturals, texts
 from callbench.scoring.labels import Labels
 from callbench.scoring.prepared import Prepared
-from callbench.scoring.stack import Ints, Letters, Rows, Side, Spans, Stack, places_in, spread
+from callbench.scoring.stack import Letters, Rows, Side, Spans, Stack, places_in, spread
 from callbench.text.slots import Mention
 from callbench.text.word_classes import CALENDAR_WORDS, FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS
 

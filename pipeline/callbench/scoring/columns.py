@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from callbench.arrays import from_bytes, named, naturals, texts, to_numpy
+from callbench.arrays import Ints, from_bytes, named, naturals, offsets, texts, to_numpy
 from callbench.scoring.prepared import sentence_starts
-from callbench.scoring.stack import OPS, Ints, Rows, Side, Stack, offsets, spread
+from callbench.scoring.stack import OPS, Rows, Side, Stack, spread
 
 
 def word_rows(stack: Stack) -> Rows:

@@ -15,12 +15,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from callbench.arrays import Flags, Ints
 from callbench.scoring.alignment import Alignment, Run
 from callbench.scoring.keywords import finders
-from callbench.scoring.prepared import Prepared, vocabulary_for
+from callbench.scoring.prepared import Prepared
 from callbench.scoring.runs import char_errors
 from callbench.scoring.slot_errors import locate_slots, slot_faults
-from callbench.scoring.stack import Flags, Ints, spread
+from callbench.scoring.stack import spread
+from callbench.scoring.vocabulary import vocabulary_for
 from callbench.stats.resampling import Floats
 from callbench.text.lexicon import UNSCORED
 from callbench.text.slots import Mention

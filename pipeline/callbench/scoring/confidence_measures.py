@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from callbench.scoring.stack import Flags, Ints
+from callbench.arrays import Flags, Ints
 from callbench.stats import ranking
 from callbench.stats.intervals import ALPHA, MIN_CLUSTERS, SIDE_ALPHA, Design, Interval, Z
 from callbench.stats.resampling import (

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from callbench.arrays import Flags, Ints
 from callbench.config.confidence import Costs
-from callbench.scoring.stack import Flags, Ints
 from callbench.stats.resampling import Floats
 
 # In order of rising confidence.

@@ -4,21 +4,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from callbench.arrays import named, naturals, texts, to_numpy
+from callbench.arrays import Ints, named, naturals, offsets, texts, to_numpy
 from callbench.scoring.classes import CLASS_NAMES, WORD_LABELS
-from callbench.scoring.prepared import TOKEN_OF
 from callbench.scoring.privacy import are_safe
-from callbench.scoring.stack import (
-    Ints,
-    Letters,
-    Rows,
-    Side,
-    Spans,
-    Stack,
-    offsets,
-    places_in,
-    spread,
-)
+from callbench.scoring.stack import Letters, Rows, Side, Spans, Stack, places_in, spread
+from callbench.scoring.vocabulary import TOKEN_OF
 
 # A longer run of errors is a lost or invented passage, and says nothing about any one word.
 _MAX_PHRASE = 4

@@ -15,12 +15,13 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Indel
 
+from callbench.arrays import Ints, offsets
 from callbench.scoring.kinds import INVENTED, LOOPING, TRUNCATED, WRONG_LANGUAGE
 from callbench.scoring.labels import Labels
-from callbench.scoring.prepared import SPELLING, Prepared, spelled_out
-from callbench.scoring.stack import OPS, Ints, Side, Stack, offsets, spread
-from callbench.text.common_words import COMMON_WORDS
-from callbench.text.word_classes import FUNCTION_WORDS, NUMBER_WORDS
+from callbench.scoring.prepared import Prepared
+from callbench.scoring.stack import OPS, Side, Stack, spread
+from callbench.scoring.vocabulary import SPELLING, spelled_out
+from callbench.text.word_classes import EVERYDAY_WORDS
 
 # An alignment matches a stray "of the" inside a lost passage, but seldom three words.
 ANCHOR = 3
@@ -52,8 +53,6 @@ VOCABULARY_TOKENS = 200
 # Japanese and Korean mix these in one sentence.
 _EAST_ASIAN = {"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "HANGUL", "IDEOGRAPHIC"}
 
-_ENGLISH = FUNCTION_WORDS | COMMON_WORDS | NUMBER_WORDS
-
 
 class _Stretch(NamedTuple):
     owner: int  # its alignment's place in the stack
@@ -67,7 +66,7 @@ def _familiarity(said: Sequence[str]) -> str:
     """Everyday English, another word, or a letter or figure that any language might write."""
     if len(said) > 1 or len(said[0]) < 2:
         return "-"
-    return "e" if said[0] in _ENGLISH else "o"
+    return "e" if said[0] in EVERYDAY_WORDS else "o"
 
 
 _FAMILIARITY = Labels(_familiarity)

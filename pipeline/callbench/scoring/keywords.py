@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from callbench.records import Transcript
 from callbench.scoring.alignment import Alignment
-from callbench.scoring.prepared import TOKEN_OF, Prepared, prepare
+from callbench.scoring.prepared import Prepared, prepare
+from callbench.scoring.vocabulary import TOKEN_OF
 from callbench.text.phrases import Occurrence, Phrases
 from callbench.text.rules import Rules
 from callbench.text.word_classes import FUNCTION_WORDS

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Sequence
 
 from callbench.scoring.caches import Memo
-from callbench.scoring.prepared import TOKEN_OF
+from callbench.scoring.vocabulary import TOKEN_OF
 from callbench.text.spoken import say_word
 
 

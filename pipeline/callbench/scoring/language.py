@@ -8,8 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from callbench.scoring.tracks import Reading, Track, is_unspaced, windows
-from callbench.text.common_words import COMMON_WORDS
-from callbench.text.word_classes import FUNCTION_WORDS, NUMBER_WORDS
+from callbench.text.word_classes import EVERYDAY_WORDS
 
 # About seven seconds of speech.
 WINDOW_WORDS = 20
@@ -18,9 +17,8 @@ LEAST_WORDS = 5
 LEAST_LETTERS = 18
 # Within a longer text, so that a turn which only names a few dishes or places passes.
 LEAST_TURN_WORDS = 8
-# Over half of any English is these. Text with this share is not given to the identifier, whose
-# model takes a second to load.
-ENGLISH = COMMON_WORDS | FUNCTION_WORDS | NUMBER_WORDS
+# Text with this share of everyday English is not given to the identifier, whose model takes a
+# second to load.
 ENGLISH_SHARE = 0.3
 # Languages that a few words do not tell apart, and other codes for one language.
 KIN = (
@@ -114,7 +112,7 @@ def _other_language(tokens: Sequence[str], language: str) -> tuple[str, float] |
     text = " ".join(words)
     if len(words) < LEAST_WORDS or len(text) < LEAST_LETTERS or 2 * len(every) < len(tokens):
         return None
-    if language == "en" and sum(word in ENGLISH for word in words) > ENGLISH_SHARE * len(words):
+    if language == "en" and len(EVERYDAY_WORDS.intersection(words)) > ENGLISH_SHARE * len(words):
         return None
     ranked = dict(_identifier().rank(text))
     own = {language}.union(*(group.split() for group in KIN if language in group.split()))

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from callbench.arrays import from_bytes, naturals, to_numpy
+from callbench.arrays import Ints, from_bytes, naturals, to_numpy
 from callbench.scoring.alignment import Run
 from callbench.scoring.labels import Labels
-from callbench.scoring.prepared import TOKEN_OF, Prepared
-from callbench.scoring.stack import Ints, Rows, Side, Stack, among, any_in
+from callbench.scoring.prepared import Prepared
+from callbench.scoring.stack import Rows, Side, Stack, among, any_in
+from callbench.scoring.vocabulary import TOKEN_OF
 from callbench.text.tokens import ends_clause
 from callbench.text.word_classes import (
     AUXILIARIES,

@@ -1,109 +1,27 @@
-"""A transcript cut into the tokens that are counted, ready to align.
+"""A transcript cut into the tokens that are counted, ready to align."""
 
-Each distinct token is one character, its *code*, so that a stretch of speech is a `str`: slicing,
-hashing, joining and aligning then run at the speed of C.
-"""
-
-import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, reduce
+from functools import reduce
 from itertools import accumulate, chain, compress, count, starmap
 from operator import iadd
-from threading import Lock
 from typing import TypeVar
 
-from callbench.errors import InputError
 from callbench.records import Transcript, Turn, Word
 from callbench.scoring.caches import Memo, lazy
-from callbench.text.context import CUES, needs_context, rewrite
-from callbench.text.lexicon import UNSCORED
+from callbench.scoring.vocabulary import PLAIN_CODES, SPELLING, TOKEN_OF, Vocabulary, vocabulary_for
+from callbench.text.context import rewrite
 from callbench.text.rules import Rules
-from callbench.text.spoken import Spoken, say_word, simple_token
+from callbench.text.spoken import Spoken
 from callbench.text.tokens import ends_sentence
-from callbench.text.word_classes import FUNCTION_WORDS
 
 _Item = TypeVar("_Item")
 _Streams = Sequence[tuple[int | None, int, int]]
-_NONE: Sequence[int] = ()
-
-TOKEN_OF: dict[str, str] = {}
-# For `str.translate`: codes to their tokens, each followed by a space.
-SPELLING: list[str] = []
-_NUMBERING = Lock()  # the transcribers' page scores in several threads
-
-
-def _new_code(token: str) -> str:
-    with _NUMBERING:
-        number = len(SPELLING)
-        SPELLING.append(token + " ")
-    if number > sys.maxunicode:
-        raise InputError(
-            f"The transcripts hold over {sys.maxunicode:,} distinct words, which no language has. "
-            "Check that they are transcripts."
-        )
-    TOKEN_OF[code := chr(number)] = token
-    return code
-
-
-CODE_OF = Memo(_new_code)
 _ENDS_SENTENCE = Memo(ends_sentence)
-# No token holds a line feed, so its code can keep others apart.
-APART = CODE_OF["\n"]
-# Python and rapidfuzz are quickest on the first 256 characters, so the commonest tokens get those.
-for _token in sorted(FUNCTION_WORDS):
-    CODE_OF[_token]
 
 
-def spelled_out(stretches: Sequence[str]) -> list[str]:
-    """Each stretch of codes as its tokens, each followed by a space."""
-    return APART.join(stretches).translate(SPELLING).split("\n ") if stretches else []
-
-
-def _plain_codes(word: str) -> str:
-    return "".join(map(CODE_OF.__getitem__, word.lower().split())) if word != UNSCORED else ""
-
-
-_PLAIN_CODES = Memo(_plain_codes)
-_plain_code = _PLAIN_CODES.__getitem__
-
-
-class Vocabulary:
-    """How each word seen so far is read under one normaliser and language."""
-
-    def __init__(self, fair: bool, english: bool, day_first: bool) -> None:
-        self.fair, self.english = fair, english
-        self.codes = Memo(self._codes) if fair else _PLAIN_CODES
-        self.contextual: set[str] = set()
-        self.unusual: set[str] = set()
-        self.notable: set[str] = set()  # both of those, to find them in one pass
-        self.spoken = Memo(lambda word: say_word(word, english, day_first))
-
-    def _codes(self, word: str) -> str:
-        token = simple_token(word) if self.english else None
-        if token and token not in CUES and not word.endswith("..."):
-            return CODE_OF[token]
-        if needs_context(word, self.english):
-            self.contextual.add(word)
-            self.notable.add(word)
-        if self.spoken[word].unusual:
-            self.unusual.add(word)
-            self.notable.add(word)
-        return "".join(map(CODE_OF.__getitem__, self.spoken[word].tokens))
-
-
-_vocabulary = cache(Vocabulary)
-
-
-@cache
-def vocabulary_for(normaliser: str, locale: str) -> Vocabulary:
-    rules = Rules(locale=locale)
-    return _vocabulary(normaliser == "fair", rules.english, rules.day_first)
-
-
-# Never changed, but not frozen, for the reason that `quick_record` gives.
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False)  # not frozen, so that `lazy` can keep its results
 class Prepared:
     """A transcript's words and tokens. With several channels, they run channel by channel.
 
@@ -170,7 +88,7 @@ class Prepared:
     @lazy
     def plain_codes(self) -> str:
         """The codes of `plain`, without the rest of it."""
-        return "".join(map(_plain_code, _bare(self.turns)))
+        return "".join(map(PLAIN_CODES.__getitem__, _bare(self.turns)))
 
     @lazy
     def channel_spans(self) -> dict[int, tuple[int, int]]:
@@ -243,7 +161,8 @@ def prepare(transcript: Transcript, rules: Rules) -> Prepared:
         turns, streams = _by_channel(transcript)
         words = flattened(turn.words for turn in turns)
     word_codes = list(map(vocabulary.codes.__getitem__, words if vocabulary.fair else _bare(turns)))
-    rewritten, unusual = words, _NONE
+    rewritten = words
+    unusual: Sequence[int] = ()
     if not vocabulary.notable.isdisjoint(words):
         rewritten, unusual = _in_context(words, word_codes, streams, vocabulary)
     codes = "".join(word_codes)
@@ -277,7 +196,7 @@ def _in_context(
             rewritten[start + offset] = word
             word_codes[start + offset] = vocabulary.codes[word]
             notable.append(start + offset)
-    return rewritten, [index for index in notable if rewritten[index] in vocabulary.unusual]
+    return rewritten, sorted({at for at in notable if rewritten[at] in vocabulary.unusual})
 
 
 def _bare(turns: Sequence[Turn]) -> Sequence[str]:

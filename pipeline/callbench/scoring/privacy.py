@@ -10,11 +10,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from callbench.arrays import Flags, Ints
 from callbench.scoring.labels import Labels
 from callbench.scoring.prepared import Prepared, flattened
-from callbench.scoring.stack import Flags, Ints, Letters, Side, Spans, Stack, among, any_in, spread
+from callbench.scoring.stack import Letters, Side, Spans, Stack, among, any_in, spread
 from callbench.text.common_words import COMMON_WORDS
-from callbench.text.lexicon import word_set
+from callbench.text.lexicon import WEEKDAYS, word_set
 from callbench.text.numbers import REPEATS, SMALL, TENS, ZEROS
 from callbench.text.person_names import WORDS_THAT_ARE_NAMES
 from callbench.text.slots import Mention
@@ -24,7 +25,6 @@ from callbench.text.word_classes import (
     NEGATIONS,
     NUMBER_WORDS,
     STREET_WORDS,
-    WEEKDAYS,
     YES_ANSWERS,
 )
 

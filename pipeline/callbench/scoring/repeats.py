@@ -37,7 +37,7 @@ DICTATED_SHARE = 0.6
 LONGEST_NUMBER = 40  # characters; an IBAN has up to 34
 
 
-class Run(NamedTuple):
+class Repeat(NamedTuple):
     """Tokens that are copies of their first `unit`, one after another."""
 
     first: int
@@ -45,7 +45,7 @@ class Run(NamedTuple):
     unit: int
 
 
-def find_runs(tokens: Sequence[str]) -> Iterator[Run]:
+def find_repeats(tokens: Sequence[str]) -> Iterator[Repeat]:
     """A 4-gram that was seen a moment ago gives the length of the unit."""
     seen: dict[tuple[str, ...], int] = {}
     at = 0
@@ -59,24 +59,24 @@ def find_runs(tokens: Sequence[str]) -> Iterator[Run]:
             while first and tokens[first - 1] == tokens[first - 1 + unit]:
                 first -= 1
             if end - first >= max(2 * unit, LEAST_TOKENS):
-                yield Run(first, end, unit)
+                yield Repeat(first, end, unit)
                 at = end - 1
         at += 1
 
 
-def copies_in(track: Track, runs: Sequence[Run]) -> NDArray[np.bool_]:
+def copies_in(track: Track, repeats: Sequence[Repeat]) -> NDArray[np.bool_]:
     """Which tokens only repeat those before them."""
     copies = np.zeros(len(track.tokens), bool)
-    for first, end, unit in runs:
+    for first, end, unit in repeats:
         copies[first + unit : end] = True
     return copies
 
 
-def repeat_readings(track: Track, runs: Sequence[Run]) -> Iterator[Reading]:
-    copies = copies_in(track, runs)
+def repeat_readings(track: Track, repeats: Sequence[Repeat]) -> Iterator[Reading]:
+    copies = copies_in(track, repeats)
     # Without times, all that shows is whether the other words already fill the speech.
     filled = track.said[~copies].sum() >= WORDS_PER_S * track.clear.total_s
-    for first, end, unit in runs:
+    for first, end, unit in repeats:
         dictated = _dictated(track.tokens[first:end])
         weight, doubt = 1.0, _doubt(track, first, end, dictated)
         if doubt:

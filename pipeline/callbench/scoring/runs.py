@@ -6,7 +6,7 @@ from functools import lru_cache
 from rapidfuzz.distance import Indel, Levenshtein
 
 from callbench.scoring.counts import Step
-from callbench.scoring.prepared import SPELLING, spelled_out
+from callbench.scoring.vocabulary import SPELLING, spelled_out
 
 # Beyond this many ways to pair its words, a run is a lost passage and not a mishearing.
 _MAX_PAIRINGS = 400

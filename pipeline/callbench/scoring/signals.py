@@ -12,7 +12,7 @@ from callbench.records import Transcript
 from callbench.scoring.coverage import coverage_readings, shared_gaps
 from callbench.scoring.kinds import Kind
 from callbench.scoring.language import language_readings
-from callbench.scoring.repeats import copies_in, find_runs, repeat_readings
+from callbench.scoring.repeats import copies_in, find_repeats, repeat_readings
 from callbench.scoring.stock_phrases import stock_readings
 from callbench.scoring.tracks import Reading, tracks
 
@@ -70,9 +70,9 @@ def measure(
     sides = tracks(transcript, speech)
     readings = list(shared_gaps(sides, speech))
     for track in sides:
-        runs = list(find_runs(track.tokens))
-        readings += coverage_readings(track, copies_in(track, runs))
-        readings += repeat_readings(track, runs)
+        repeats = list(find_repeats(track.tokens))
+        readings += coverage_readings(track, copies_in(track, repeats))
+        readings += repeat_readings(track, repeats)
         readings += stock_readings(track, tuple(phrases))
         readings += language_readings(track, locale)
     return readings

@@ -12,13 +12,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from callbench.arrays import Flags, Ints, offsets
 from callbench.scoring.alignment import Alignment
 from callbench.scoring.caches import lazy
 from callbench.scoring.labels import Labels
-from callbench.scoring.prepared import APART, Prepared, flattened
+from callbench.scoring.prepared import Prepared, flattened
+from callbench.scoring.vocabulary import APART
 
-Ints = NDArray[np.integer[Any]]
-Flags = NDArray[np.bool_]
 Letters = NDArray[np.uint8]  # an ASCII label for each token
 
 OPS = ("equal", "forgiven", "replace", "delete", "insert")
@@ -155,12 +155,6 @@ def _ints(values: Sequence[int]) -> Ints:
 
 def _letters(labels: Iterable[str]) -> Letters:
     return np.frombuffer("".join(labels).encode(), np.uint8)
-
-
-def offsets(sizes: Iterable[int] | Ints) -> Ints:
-    """Where each of some pieces starts when they are laid end to end, and where the last ends."""
-    sizes = sizes if isinstance(sizes, np.ndarray) else np.fromiter(sizes, np.intp)
-    return np.concatenate([[0], np.cumsum(sizes)])
 
 
 def spread(start: Ints, end: Ints) -> tuple[Ints, Ints]:

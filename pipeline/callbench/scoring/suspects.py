@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from callbench.records import Transcript
 from callbench.scoring.counts import Step
-from callbench.scoring.prepared import CODE_OF, SPELLING, TOKEN_OF, Prepared, Stream, prepare
+from callbench.scoring.prepared import Prepared, Stream, prepare
+from callbench.scoring.vocabulary import CODE_OF, SPELLING, TOKEN_OF
 from callbench.text import lexicon
 from callbench.text.expressions import (
     ANCHORS,
@@ -22,7 +23,7 @@ from callbench.text.expressions import (
     LINKED,
     LINKS,
 )
-from callbench.text.lattice import Phrases
+from callbench.text.lattice import PhraseKeys
 from callbench.text.rules import Rules
 
 # How far a run is widened through matching numbers: more than an amount or a date needs.
@@ -36,7 +37,7 @@ class Cues(NamedTuple):
     """What to look for under one locale and list of equivalents. Tokens are given as codes."""
 
     english: bool
-    phrases: Phrases
+    phrases: PhraseKeys
     listed: frozenset[str]  # in the user's equivalents
     anchors: frozenset[str]
     flexible: frozenset[str]
@@ -82,7 +83,7 @@ def cues_for(locale: str, equivalents: tuple[tuple[str, ...], ...]) -> Cues:
             rivals[code] = rivals.get(code, frozenset()) | _coded(group) - {code}
     sticky = _any_of(_coded(FLEXIBLE | listed))
     # Words that settle how a number beside them is read: "two three days", "double A".
-    closing = _any_of(_coded(lexicon.MEASURES | lexicon.WEEKDAYS | {"a"}))
+    closing = _any_of(_coded(lexicon.MEASURES | lexicon.WEEKDAY_FORMS | {"a"}))
     linked = ("".join(_any_of(_coded(tokens)) for tokens in phrase) for phrase in LINKED)
     return Cues(
         english=rules.english,

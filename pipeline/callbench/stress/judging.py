@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from callbench.config.probes import DistantVoices
 from callbench.records import Transcript, Turn
 from callbench.scoring.alignment import Alignment, Prepared, align, prepare
-from callbench.scoring.prepared import TOKEN_OF
+from callbench.scoring.vocabulary import TOKEN_OF
 from callbench.stress.clips import Clip
 from callbench.stress.results import Fault, Judgement
 from callbench.text.rules import Rules

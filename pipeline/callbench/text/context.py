@@ -88,7 +88,7 @@ def _rewrite_english(words: dict[int, str], written: Sequence[str], position: in
     elif bare == "-":
         # Between figures or days, a dash may have been said. A cut-off word is one that may be.
         days = lexicon.READINGS.get(after.lower(), (after.lower().rstrip(".,"),))
-        if after.lstrip("$£€")[:1].isdigit() or days[0] in lexicon.WEEKDAYS:
+        if after.lstrip("$£€")[:1].isdigit() or days[0] in lexicon.WEEKDAY_FORMS:
             words[position] = "to- through- dash- minus-"
     elif bare == "mm":
         length = before.lower() in CARDINAL_WORDS and after.rstrip(".,") in lexicon.DIMENSIONS

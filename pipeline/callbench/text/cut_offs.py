@@ -24,7 +24,7 @@ _WHOLE = (
     COMMON_WORDS | FUNCTION_WORDS | NEGATIONS | NUMBER_WORDS | CALENDAR_WORDS | YES_ANSWERS
 ) | {"non", "anti"}
 _FINISHED = re.compile(r".{3,}(?:ing|ed|ly|[ts]ions?|ments?|ble|[ae]nce|ity)|.+'.+")
-_FILLER = re.compile(f"(?:{lexicon.FILLER_PATTERN})\\W*")
+_FILLER = re.compile(f"(?:{lexicon.FILLER.pattern})\\W*")
 # A speaker who starts again repeats a word or two first: "I want to can- I want to cancel".
 _RESTART_WORDS = 4
 

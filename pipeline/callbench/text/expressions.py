@@ -56,7 +56,7 @@ LINKED = (
     (set(REPEATS), set(ascii_lowercase)),
     (MONTHS, {"the"}),
     (_DAYS, {"o'clock"}, {"a", "p"}),
-    (lexicon.WEEKDAYS, {"the"}, _DAYS),
+    (lexicon.WEEKDAY_FORMS, {"the"}, _DAYS),
     (_DAYS, {"of"}, MONTHS),
     ({"the"}, _DAYS, {"of", *MONTHS}),
     ({"the"}, set(TENS), _DAYS, {"of", *MONTHS}),

@@ -15,9 +15,9 @@ from callbench.text.numbers import (
     written_integer,
 )
 
-_YEARS = range(1900, 2100)
+YEARS = range(1900, 2100)
 _TIME = re.compile(r"([01]?[0-9]|2[0-4]):([0-5][0-9])")
-_DATE = re.compile(r"([0-9]{1,2}|[0-9]{4})([-/.])([0-9]{1,2})\2([0-9]{1,2}|[0-9]{4})")
+FULL_DATE = re.compile(r"([0-9]{1,2}|[0-9]{4})([-/.])([0-9]{1,2})\2([0-9]{1,2}|[0-9]{4})")
 _FRACTIONS = {2: ("half", "halves"), 4: ("quarter", "quarters")}
 _SEPARATORS = {
     "-": ("dash", "hyphen"),
@@ -63,7 +63,7 @@ def say_figure(figure: str, day_first: bool) -> Phrase:
         return quantity
     if time := _TIME.fullmatch(figure):
         return _say_time(time[1], int(time[2]))
-    if (date := _DATE.fullmatch(figure)) and (said := _say_date(date, day_first)):
+    if (date := FULL_DATE.fullmatch(figure)) and (said := _say_date(date, day_first)):
         return said
     if figure.count("-") == 1 and _is_range(*figure.split("-")):
         low, high = (say_figure(end, day_first) for end in figure.split("-"))
@@ -87,7 +87,7 @@ def _say_bare(digits: str) -> list[str]:
     value = written_integer(digits)
     if value is None:
         return say_digits(digits)
-    if value in _YEARS:
+    if value in YEARS:
         return say_year(value)
     return (
         say_cardinal(value) if len(digits.rstrip("0")) < 3 or value < 1000 else say_digits(digits)
@@ -178,7 +178,7 @@ def _is_range(low: str, high: str) -> bool:
     if start is None or end is None:
         return False
     round_numbers = start % 5 == 0 and end % 5 == 0 and start < end
-    return max(start, end) < 100 or round_numbers or (start in _YEARS and end in _YEARS)
+    return max(start, end) < 100 or round_numbers or (start in YEARS and end in YEARS)
 
 
 def _say_slashed(first: str, second: str, day_first: bool) -> Phrase:

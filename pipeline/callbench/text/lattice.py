@@ -11,7 +11,7 @@ from callbench.text.spoken import Spoken
 
 ANY_WORD = "*"
 # A phrase's first token, then each such phrase with the key of its group.
-Phrases = Mapping[str, Sequence[tuple[list[str], str]]]
+PhraseKeys = Mapping[str, Sequence[tuple[list[str], str]]]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,7 +29,7 @@ class Lattice:
 
 
 def lattice(
-    words: Sequence[Spoken], phrases: Phrases, english: bool, free: bool, facing_figures: bool
+    words: Sequence[Spoken], phrases: PhraseKeys, english: bool, free: bool, facing_figures: bool
 ) -> Lattice:
     """With `free`, words over unheard or redacted speech become items that match anything."""
     tokens: list[str] = []

@@ -1,5 +1,7 @@
 """The English word lists that the fair normaliser reads."""
 
+import re
+
 
 def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -42,7 +44,7 @@ REDACTED = word_set("""
     redact redacted redaction removed ssn withheld
 """)
 
-FILLER_PATTERN = r"u+h+m*|u+m+|e+r+m*|a+h+|e+h+m*|h+m+|m{2,}"
+FILLER = re.compile(r"u+h+m*|u+m+|e+r+m*|a+h+|e+h+m*|h+m+|m{2,}")
 # Spelled like fillers, but words when they alone are in capitals: the ER, HM Revenue.
 CAPITAL_WORDS = word_set("ER ERR HM")
 # After "five mm", one of these makes it a length.
@@ -66,7 +68,9 @@ CURRENCIES = {
     "₹": ("rupee", "rupees", "paisa", "paise"),
     "¥": ("yen", "yen", "sen", "sen"),
 }
-WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday sat sun")
+WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
+# With the two short forms that are also words, and so are not among the `READINGS`.
+WEEKDAY_FORMS = WEEKDAYS | {"sat", "sun"}
 CURRENCY_CODES = {"usd": "$", "gbp": "£", "eur": "€", "inr": "₹", "jpy": "¥"}
 # Currencies that have no sign of their own. The code may stand before the amount or after it.
 CURRENCY_NAMES = _table("""

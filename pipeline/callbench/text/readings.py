@@ -94,7 +94,7 @@ def english_readings(
     for position, token in enumerate(tokens):
         if token in MONTHS:
             readings += _date_readings(tokens, position)
-        elif token in lexicon.WEEKDAYS and token_at(tokens, position + 1) == "the":
+        elif token in lexicon.WEEKDAY_FORMS and token_at(tokens, position + 1) == "the":
             if read_ordinal(tokens, position + 2):
                 readings.append((position + 1, position + 2, ""))
         elif token == "o'clock" and facing_figures and token_at(tokens, position + 2) == "m":

@@ -28,7 +28,6 @@ _MAX_SPELLED_LETTERS = 4
 # A word of more parts than this is no compound, and looking at its joints takes quadratic time.
 _MAX_JOINED = 50
 
-_FILLER = re.compile(lexicon.FILLER_PATTERN)
 _CONTRACTION = re.compile(f"(.+?)({'|'.join(lexicon.CONTRACTIONS)})")
 _AUXILIARIES = {verb for verbs in lexicon.CONTRACTIONS.values() for verb in verbs[1:]}
 _SPECIAL = {*lexicon.READINGS, *lexicon.ANSWERS}
@@ -64,7 +63,8 @@ class Spoken(NamedTuple):
     def unusual(self) -> bool:
         """Whether errors beside it need a second look. Fillers and contractions are too common."""
         return bool(self.free_words) or any(
-            not _FILLER.fullmatch(text) and text not in _AUXILIARIES for _, _, text in self.others
+            not lexicon.FILLER.fullmatch(text) and text not in _AUXILIARIES
+            for _, _, text in self.others
         )
 
 
@@ -75,7 +75,11 @@ def simple_token(word: str) -> str | None:
 
 @lru_cache(maxsize=1 << 16)
 def _simple_token(bare: str) -> str | None:
-    if not (bare.isascii() and bare.isalpha()) or bare in _SPECIAL or _FILLER.fullmatch(bare):
+    if (
+        not (bare.isascii() and bare.isalpha())
+        or bare in _SPECIAL
+        or lexicon.FILLER.fullmatch(bare)
+    ):
         return None
     return None if bare.startswith("xxxx") else american(bare)
 
@@ -189,7 +193,7 @@ def _joint(before: str, after: str, first: str, word: str) -> Phrase:
     if f"{before}-" not in word:
         return _optional()
     days = (lexicon.READINGS.get(part, (part,))[0] for part in (before, after))
-    if all(day in lexicon.WEEKDAYS or day in lexicon.MONTHS for day in days):
+    if all(day in lexicon.WEEKDAY_FORMS or day in lexicon.MONTHS for day in days):
         return _optional("to", "through")
     ranged = figures[1] and first[0].isdigit()  # "9am-5pm"
     return _optional("dash", "hyphen", *["to"] * ranged) if any(figures) else _optional()
@@ -229,7 +233,9 @@ def _say_token(token: str, word: str, alone: bool) -> Phrase:
         return Phrase(["equals"])
     if token.endswith("-"):
         return Phrase((), [(0, 0, " ".join(_say_token(token[:-1], word, alone).tokens))])
-    if _FILLER.fullmatch(token) and not (alone and word.strip(".,?!;:") in lexicon.CAPITAL_WORDS):
+    if lexicon.FILLER.fullmatch(token) and not (
+        alone and word.strip(".,?!;:") in lexicon.CAPITAL_WORDS
+    ):
         return Phrase((), [(0, 0, token)])
     if "@" in token or "." in token:
         return _say_address(token)

@@ -17,7 +17,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from callbench.text.lexicon import EVENTS, FILLER_PATTERN, NOT_IN_TAGS, UNHEARD
+from callbench.text.lexicon import EVENTS, FILLER, NOT_IN_TAGS, UNHEARD
 
 _SIGNS = "$£€¥₹¢%&+@#=°×§"
 _LOOKALIKES = str.maketrans(
@@ -47,7 +47,7 @@ _TOKEN = re.compile(
       (?P<tag> \[[^\[\]]*\] | <[^<>]*> | \{{[^{{}}]*\}} | \(\(\s*\)\) | \(\?+\)
              | [(*]{{1,2}}(?:{_TAG_WORD}\s){{0,2}}(?:{_NOISES})(?:\s{_TAG_WORD}){{0,2}}[)*]+
              | \((?:affirmative|negative)\)
-             | \+\+[a-z]+\+\+ | (?<![\w.])%(?:hesitation|{FILLER_PATTERN})\b
+             | \+\+[a-z]+\+\+ | (?<![\w.])%(?:hesitation|{FILLER.pattern})\b
              | [*\#]{{3,}} | (?<![a-z])x{{4,}}(?![a-z]) )
     | (?<![\w.+-]) (?: [\w.+-]+@[\w-]+(?:\.[\w-]+)*
                      | (?:https?://)?(?:(?:[\w-]+\.)+|\.(?:co\.)?)(?:{_DOMAINS})\b(?:/[\w-]+(?:\.\w+)?)*

@@ -1,10 +1,10 @@
 """English words by the job that they do, in the spelling of the fair normaliser's tokens."""
 
-from callbench.text.lexicon import MONTHS, word_set
+from callbench.text.common_words import COMMON_WORDS
+from callbench.text.lexicon import MONTHS, WEEKDAYS, word_set
 from callbench.text.numbers import CARDINAL_WORDS, ORDINALS
 
 NUMBER_WORDS = CARDINAL_WORDS | ORDINALS.keys()
-WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
 # "May" and "march" are dates only where a slot says so.
 CALENDAR_WORDS = (
     WEEKDAYS
@@ -56,3 +56,5 @@ FUNCTION_WORDS = (
         your yours yourself
     """)
 )
+# Over half of any passage of English is these.
+EVERYDAY_WORDS = FUNCTION_WORDS | COMMON_WORDS | NUMBER_WORDS

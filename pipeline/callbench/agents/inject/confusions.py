@@ -3,9 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping
 
-from callbench.text.lexicon import MONTHS
+from callbench.text.lexicon import MONTHS, WEEKDAYS
 from callbench.text.numbers import ORDINALS, SCALES, SMALL, TENS
-from callbench.text.word_classes import WEEKDAYS
 
 # Spoken tokens, what the engine wrote for them, and how often.
 Confusions = Mapping[str, Counter[str]]

@@ -13,9 +13,9 @@ from callbench.analysis.capture.findings import BucketFindings, Performance
 from callbench.analysis.confidence_calls import figure
 from callbench.analysis.findings import Rate
 from callbench.analysis.tallies import proportion
+from callbench.arrays import Flags
 from callbench.config.confidence import Costs
 from callbench.records import Call
-from callbench.scoring.stack import Flags
 from callbench.stats.intervals import Design
 from callbench.stats.resampling import Floats
 

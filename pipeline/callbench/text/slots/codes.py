@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from callbench.text import lexicon
+from callbench.text.figures import YEARS
 from callbench.text.lexicon import word_set
 from callbench.text.numbers import DIGITS, REPEATS, SCALES, Number, read_year
 from callbench.text.slots.passage import COMMA, DASH, Passage, Reading
@@ -168,7 +169,7 @@ def _all_years(tokens: Sequence[str], pieces: Sequence[Piece]) -> bool:
         year = read_year(tokens, piece.start)
         if piece.text == "20" and re.fullmatch("[0-3][0-9]", tokens[piece.end]):
             year = Number(2000 + int(tokens[piece.end]), piece.end + 1)  # "20 21"
-        if year and 1900 <= year.value < 2100 and year.end <= end:
+        if year and year.value in YEARS and year.end <= end:
             years, at = years + 1, year.end
         else:
             strays += len(piece.text)

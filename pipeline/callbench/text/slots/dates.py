@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from callbench.text import lexicon
-from callbench.text.lexicon import word_set
+from callbench.text.figures import FULL_DATE, YEARS
+from callbench.text.lexicon import WEEKDAYS, word_set
 from callbench.text.numbers import (
     TENS,
     Number,
@@ -17,12 +18,10 @@ from callbench.text.numbers import (
 from callbench.text.slots.passage import COMMA, DASH, MONTH_NUMBERS, RANGE_LINKS, Passage, Reading
 from callbench.text.slots.quantities import has_unit
 from callbench.text.slots.times import read_time
-from callbench.text.word_classes import SUBJECTS, WEEKDAYS
+from callbench.text.word_classes import SUBJECTS
 
-_YEARS = range(1900, 2100)
 # Two-digit years from here up are 19xx: POSIX's rule, and for a birth one that no caller outlives.
 _PIVOT, _BIRTH_PIVOT = 69, 30
-_FULL = re.compile(r"([0-9]{1,2}|[0-9]{4})([-/.])([0-9]{1,2})\2([0-9]{1,2}|[0-9]{4})")
 _SHORT = re.compile(r"([0-9]{1,2})/([0-9]{1,2}|[0-9]{4})")
 BIRTH_CUES = word_set("birth born birthday birthdate dob")
 _EXPIRY_CUES = word_set("expiry expires expire expiration expiring expired exp")
@@ -65,19 +64,19 @@ def read_date(passage: Passage, start: int) -> Reading | None:
 
 def _read_figures(passage: Passage, start: int) -> Reading | None:
     token, end = passage.tokens[start], start + 1
-    if full := _FULL.fullmatch(token):
+    if full := FULL_DATE.fullmatch(token):
         first, separator, second, third = full.groups()
         if len(first) == 4:
-            return _date(int(first), int(second), int(third), end) if int(first) in _YEARS else None
+            return _date(int(first), int(second), int(third), end) if int(first) in YEARS else None
         # 10-11-62 is a sort code unless something says that it is a date.
         if len(third) == 2 and separator != "/" and not passage.follows(start, _DATE_CUES, 4):
             return None
         year = _full_year(passage, start, int(third))
         month, day = _month_and_day(passage, int(first), int(second))
-        return _date(year, month, day, end) if len(third) > 1 and year in _YEARS else None
+        return _date(year, month, day, end) if len(third) > 1 and year in YEARS else None
     if short := _SHORT.fullmatch(token):
         top, bottom = int(short[1]), int(short[2])
-        if bottom in _YEARS or (passage.follows(start, _EXPIRY_CUES) and len(short[2]) == 2):
+        if bottom in YEARS or (passage.follows(start, _EXPIRY_CUES) and len(short[2]) == 2):
             return _month(_full_year(passage, start, bottom), top, end)
         cued = passage.follows(start, _SHORT_DATE_CUES, 3) or token[0] == "0"
         if cued and token != "24/7" and not passage.counts_something(end):
@@ -134,7 +133,7 @@ def _read_year(passage: Passage, start: int, short: bool = False) -> Number[int]
     year = read_year(tokens, at)
     if tokens[at : at + 2] == ["2000", "and"] and re.fullmatch("[1-9][0-9]?", tokens[at + 2]):
         year = Number(2000 + int(tokens[at + 2]), at + 3)  # as Amazon writes "two thousand and 19"
-    if not year or year.value not in _YEARS:
+    if not year or year.value not in YEARS:
         year = None
         if short and tokens[start] != "in":
             figures = len(tokens[at]) == 2 and tokens[at].isdigit()

@@ -38,7 +38,6 @@ CUE_REACH = 10
 # No reader looks further past either end of the passage than this.
 _PADDING = [""] * (CUE_REACH + 2)
 
-_FILLER = re.compile(lexicon.FILLER_PATTERN)
 _TIMESTAMP = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:")
 # Words that can follow a number without being what it counts.
 _NOT_COUNTED = (
@@ -77,13 +76,17 @@ def word_tokens(word: str) -> tuple[str, ...]:
     if word.isalpha():
         return (
             ()
-            if len(written) == 1 and _FILLER.fullmatch(written[0])
+            if len(written) == 1 and lexicon.FILLER.fullmatch(written[0])
             else tuple(filterfalse(is_tag, written))
         )
     tokens: list[str] = []
     coded = any(map(str.isdigit, word))
     for token in written:
-        if is_tag(token) or (token[-1] == "-" != token) or (_FILLER.fullmatch(token) and not coded):
+        if (
+            is_tag(token)
+            or (token[-1] == "-" != token)
+            or (lexicon.FILLER.fullmatch(token) and not coded)
+        ):
             continue
         if token[0].isdigit() and token.count("-") == 1 and "to" in say_figure(token, False).tokens:
             low, high = token.split("-")

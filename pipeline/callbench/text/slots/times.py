@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from callbench.text.lexicon import word_set
+from callbench.text.lexicon import WEEKDAYS, word_set
 from callbench.text.numbers import ZEROS, Number, read_below_hundred, read_pair
 from callbench.text.slots.passage import BREAKS, COMMA, RANGE_LINKS, Passage, Reading
 from callbench.text.slots.quantities import has_unit
-from callbench.text.word_classes import CALENDAR_WORDS, STREET_WORDS, WEEKDAYS
+from callbench.text.word_classes import CALENDAR_WORDS, STREET_WORDS
 
 NAMED_HOURS = {"noon": 12, "midday": 12, "midnight": 0}
 _CLOCK = re.compile(r"([01]?[0-9]|2[0-4])([:.]?)([0-5][0-9])(?::[0-5][0-9])?")
