@@ -38,7 +38,7 @@ stages:
       - work/references.parquet
 
   audio:
-    desc: Measure what each channel of each call really holds.
+    desc: Measure what each channel of each call really holds, and find its speech.
     cmd: callbench stage audio
     deps:
       - work/watch/calls.json
@@ -46,6 +46,7 @@ stages:
       - expectations/audio.json
     outs:
       - work/audio.parquet
+      - work/speech.json
 
   transcribe:
     foreach: ${engines}
@@ -88,15 +89,6 @@ stages:
         - work/watch/package.json
       outs:
         - work/probes/${key}.json
-
-  speech:
-    desc: Find where each channel of each call holds speech.
-    cmd: callbench stage speech
-    deps:
-      - work/watch/calls.json
-      - work/watch/package.json
-    outs:
-      - work/speech.json
 
   screen:
     desc: Flag invented, looping, cut-off and wrong-language transcripts, without the references.

@@ -36,7 +36,6 @@ STAGES = {
     "transcribe, driving a cluster": ["transcribe", "remote"],
     "score": ["score", "local"],
     "score, second engine": ["score", "remote"],
-    "speech": ["speech"],
     "screen": ["screen"],
     "report": ["report"],
 }

@@ -109,9 +109,9 @@ def test_a_full_disk_is_a_fault(bench, doctor, monkeypatch):
 def test_old_stages_are_noticed_and_renewed_with_nothing_lost(bench, doctor, cli):
     stages = bench.root / "dvc.yaml"
     current = stages.read_text()
-    stages.write_text(old := current.replace("callbench stage speech", "callbench stage voice"))
+    stages.write_text(old := current.replace("callbench stage screen", "callbench stage voice"))
     (bench.root / "style-guide.md").write_text("ours")
-    assert "this release's in speech" in doctor(dvc=True)[2]["pipeline"]
+    assert "this release's in screen" in doctor(dvc=True)[2]["pipeline"]
 
     assert cli("init", ".", "--update").code == 0
     assert stages.read_text() == current

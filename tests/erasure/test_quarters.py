@@ -15,7 +15,7 @@ def check(company):
     inputs.refresh(checkup)
     engines = hearing.pending(checkup, by_hand=True)
     running.lay_out(checkup, engines)
-    running.reproduce(checkup, "audio", "speech")
+    running.reproduce(checkup, "audio")
     for name in engines:
         hearing.transcribe(checkup, name)
     reporting.write_report(checkup, scored=True)

@@ -26,7 +26,7 @@ def repro(bench, cli):
         engines = list(bench.workspace.settings.engines)
         stages = [["sample"], ["watch"], ["references"], ["audio"]]
         stages += [[stage, name] for stage in ("transcribe", "score", "probe") for name in engines]
-        stages += [["speech"], ["screen"], ["confidence"]]
+        stages += [["screen"], ["confidence"]]
         for stage in ("capture", "inject"):
             stages += [[stage, name] for name in getattr(bench.workspace.settings, stage)]
         said = ""

@@ -55,9 +55,14 @@ def _model() -> Any:
 
 
 class SpeechDetector:
-    """Follows one channel, a block at a time."""
+    """Follows one channel, a block at a time.
 
-    def __init__(self, rate_hz: int) -> None:
+    A `leader` is given each block first. While both have heard the same, its answers are reused.
+    """
+
+    def __init__(self, rate_hz: int, leader: "SpeechDetector | None" = None) -> None:
+        self._leader = leader
+        self._last_run = np.zeros(0, np.float32)
         self._resampler = soxr.ResampleStream(rate_hz, RATE_HZ, 1)
         self._rate_hz = rate_hz
         self._heard = 0
@@ -82,12 +87,17 @@ class SpeechDetector:
         self._waiting = np.concatenate([self._waiting, samples])
         if len(self._waiting) < CONTEXT + FRAME + 2 * REACH:
             return
-        voiced = _with_fundamental(self._waiting)
-        frames = np.lib.stride_tricks.sliding_window_view(voiced, CONTEXT + FRAME)[::FRAME]
-        found, h, c = _model().run(None, {"input": frames.copy(), **self._state})
-        self._state = {"h": h, "c": c}
+        self._last_run, leader = self._waiting, self._leader
+        in_step = leader and len(leader._probabilities) == len(self._probabilities) + 1
+        if leader and in_step and np.array_equal(leader._last_run, self._waiting):
+            found, self._state = leader._probabilities[-1], leader._state
+        else:
+            voiced = _with_fundamental(self._waiting)
+            frames = np.lib.stride_tricks.sliding_window_view(voiced, CONTEXT + FRAME)[::FRAME]
+            found, h, c = _model().run(None, {"input": frames.copy(), **self._state})
+            self._leader, self._state = None, {"h": h, "c": c}
         self._probabilities.append(found.ravel())
-        self._waiting = self._waiting[len(frames) * FRAME :]
+        self._waiting = self._waiting[found.size * FRAME :]
 
 
 def _with_fundamental(samples: Samples) -> Samples:

@@ -21,6 +21,7 @@ from callbench.audio.spectrogram import (
     SpectrogramMeter,
     analysis_rate,
 )
+from callbench.audio.speech import Listener, Speech, speech_heard
 from callbench.audio.stream import Samples
 from callbench.errors import InputError
 from callbench.machine import side_by_side, usable_cores
@@ -30,12 +31,23 @@ SPECTRUM_RANGE_DB = 120
 
 
 def check_audio(path: Path) -> AudioFacts:
+    return _check(path, listen=False)[0]
+
+
+def check_and_find_speech(path: Path) -> tuple[AudioFacts, Speech]:
+    """What `check_audio` and `find_speech` give, sharing their decoding and their detector."""
+    facts, listeners = _check(path, listen=True)
+    return facts, speech_heard(listeners, duplicated=facts.duplicated_channels)
+
+
+def _check(path: Path, *, listen: bool) -> tuple[AudioFacts, list[Listener]]:
     """Reads a recording once, a block at a time."""
     with open_audio(path) as source:
         rate_hz = analysis_rate(source.rate_hz)
         clips = [ClipCounter() for _ in range(source.channels)]
         meters = [SpectrogramMeter(rate_hz) for _ in clips]
         detectors = [SpeechDetector(rate_hz) for _ in clips]
+        listeners = [Listener(rate_hz, leader) for leader in detectors if listen]
         comparer = ChannelComparer(rate_hz, source.channels)
         frames = 0
 
@@ -52,6 +64,8 @@ def check_audio(path: Path) -> AudioFacts:
             for meter, detector, samples in zip(meters, detectors, block, strict=True):
                 meter.add(samples)
                 detector.add(samples)
+            for channel, listener in enumerate(listeners):
+                listener.add(block[channel])
 
     spectrograms = [meter.finish() for meter in meters]
     power = np.array([each.power.sum(axis=1, dtype=np.float64) for each in spectrograms])
@@ -73,7 +87,7 @@ def check_audio(path: Path) -> AudioFacts:
             )
         )
     duplicated = comparer.duplicated()
-    return AudioFacts(
+    facts = AudioFacts(
         codec=source.codec,
         rate_hz=source.rate_hz,
         duration_s=frames / source.rate_hz,
@@ -82,6 +96,7 @@ def check_audio(path: Path) -> AudioFacts:
         duplicated_channels=duplicated,
         channels=tuple(channels),
     )
+    return facts, listeners
 
 
 def check_each(paths: Iterable[Path]) -> Iterator[AudioFacts | InputError]:

@@ -37,11 +37,11 @@ class Speech:
     buried: Sequence[Sequence[Span]] = ()
 
 
-class _Listener:
+class Listener:
     """Follows one channel, a block at a time."""
 
-    def __init__(self, rate_hz: int) -> None:
-        self.detector = SpeechDetector(rate_hz)
+    def __init__(self, rate_hz: int, leader: SpeechDetector | None = None) -> None:
+        self.detector = SpeechDetector(rate_hz, leader)
         self.buried: list[Span] = []
         self.heard_s = 0.0
         self._rate_hz = rate_hz
@@ -71,15 +71,19 @@ def find_speech(path: Path) -> Speech:
     """Reads a recording once, a block at a time."""
     with open_audio(path) as source:
         rate_hz = analysis_rate(source.rate_hz)
-        listeners = [_Listener(rate_hz) for _ in range(source.channels)]
+        listeners = [Listener(rate_hz) for _ in range(source.channels)]
         comparer = ChannelComparer(rate_hz, source.channels)
         for block in resampled(source, rate_hz).blocks:
             for listener, samples in zip(listeners, block, strict=True):
                 listener.add(samples)
             if source.channels > 1:
                 comparer.add(block)
-    if comparer.duplicated():
-        del listeners[1:]
+    return speech_heard(listeners, duplicated=comparer.duplicated())
+
+
+def speech_heard(listeners: Sequence[Listener], *, duplicated: bool) -> Speech:
+    """From a listener for each channel, once each has had the last block."""
+    listeners = listeners[:1] if duplicated else listeners
     clear = [each.detector.finish() for each in listeners]
     possible = [each.detector.spans(LENIENT) for each in listeners]
     if any(clear):

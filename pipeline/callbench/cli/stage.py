@@ -15,7 +15,6 @@ Stage = Literal[
     "transcribe",
     "score",
     "probe",
-    "speech",
     "screen",
     "check",
     "agreement",

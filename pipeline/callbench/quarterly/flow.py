@@ -101,7 +101,7 @@ def _measure(checkup: Checkup, faults: list[str], *, by_hand: bool) -> None:
         faults += refused.values()
         engines = [name for name in engines if name not in refused]
     running.lay_out(checkup, engines)
-    measure = partial(running.reproduce, checkup, "audio", "speech")
+    measure = partial(running.reproduce, checkup, "audio")
     _step(checkup, "measure the audio", measure, retry=True)
     for name in engines:
         supplied = isinstance(checkup.workspace.settings.engines[name], FilesEngine)

@@ -23,8 +23,7 @@ from callbench.quarterly.record import Keys, Reported
 from callbench.quarterly.running import staging
 from callbench.reports.drift.page import write_drift
 from callbench.reports.drift.words import headline, sentences
-from callbench.stages.audio import read_facts
-from callbench.stages.speech import read_speech
+from callbench.stages.audio import read_facts, read_speech
 from callbench.store.transcripts import Store
 
 

@@ -24,8 +24,8 @@ from callbench.formats.transcripts import read_transcript
 from callbench.machine import uncollected
 from callbench.reports.spreadsheet import write_csv
 from callbench.scoring.signals import BASELINE, SIGNALS
+from callbench.stages.audio import read_speech
 from callbench.stages.context import Context
-from callbench.stages.speech import read_speech
 from callbench.stages.tables import stored_transcripts
 
 # A row for each engine and call, with the highest score of each signal.
