@@ -12,10 +12,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from callbench.analysis.confidence_calls import Half, Heard
-from callbench.analysis.confidence_findings import Figure
-from callbench.analysis.confidence_levels import scored_slots, utterance_findings, word_findings
-from callbench.analysis.confidence_thresholds import policy_result
+from callbench.analysis.confidence.calls import Half, Heard
+from callbench.analysis.confidence.findings import Figure
+from callbench.analysis.confidence.levels import scored_slots, utterance_findings, word_findings
+from callbench.analysis.confidence.thresholds import policy_result
 from callbench.config.confidence import Costs
 from callbench.records import Call
 from callbench.scoring.confidence import Marked, Slots, Utterances, Words

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from callbench.analysis.confidence_calls import Half, mark_calls
-from callbench.analysis.confidence_levels import Scored, scored_slots, scored_words, word_pairs
+from callbench.analysis.confidence.calls import Half, mark_calls
+from callbench.analysis.confidence.levels import Scored, scored_slots, scored_words, word_pairs
 from callbench.config.confidence import Costs
 from callbench.records import Call
 from callbench.scoring.confidence_policy import Steps, action_costs, fit_isotonic, fit_thresholds

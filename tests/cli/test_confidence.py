@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from callbench.analysis.confidence import split_by_caller
+from callbench.analysis.confidence.judgement import split_by_caller
 from callbench.records import Call
 from tests.analysis.studies import folder_of
 from tests.confident import SAID, ctm, heard
@@ -22,7 +22,7 @@ def run(cli, tmp_path, monkeypatch):
     def go(*options, charts=False, **engines):
         if not charts:
             for chart in ("utterance_svg", "calibration_svg"):
-                monkeypatch.setattr(f"callbench.reports.confidence.{chart}", lambda _: "")
+                monkeypatch.setattr(f"callbench.reports.confidence.section.{chart}", lambda _: "")
         hyps = []
         for number, (name, (suffix, text)) in enumerate(engines.items()):
             texts = {call_id: text(call_id) if callable(text) else text for call_id in IDS}

@@ -13,7 +13,7 @@ from callbench.analysis.purchase_findings import Check, Purchase
 
 if TYPE_CHECKING:
     from callbench.analysis.capture.findings import CaptureFindings
-    from callbench.analysis.confidence_findings import ConfidenceFindings
+    from callbench.analysis.confidence.findings import ConfidenceFindings
 
 # A reader knows the vendors' prices, and that supplied files have no turnaround.
 _TELLING_LIMITS = ("usd_per_minute", "usd_per_year", "turnaround_s")

@@ -13,7 +13,7 @@ from callbench.stats.comparisons import Comparison
 
 if TYPE_CHECKING:
     from callbench.analysis.capture.findings import CaptureFindings
-    from callbench.analysis.confidence_findings import ConfidenceFindings
+    from callbench.analysis.confidence.findings import ConfidenceFindings
     from callbench.analysis.grading import Grading
     from callbench.analysis.inject_findings import InjectionFindings
     from callbench.analysis.probe_findings import ProbeFindings

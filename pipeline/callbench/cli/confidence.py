@@ -72,11 +72,11 @@ def confidence(
         )
     check_out(out, ref, *engines.values())
 
-    from callbench.analysis.confidence import judge_confidence, split_by_caller
-    from callbench.analysis.confidence_sources import with_confidence
+    from callbench.analysis.confidence.judgement import judge_confidence, split_by_caller
+    from callbench.analysis.confidence.sources import with_confidence
     from callbench.analysis.folders import gather
-    from callbench.reports.confidence import summary
-    from callbench.reports.confidence_page import write_confidence
+    from callbench.reports.confidence.page import write_confidence
+    from callbench.reports.confidence.section import summary
 
     rules = rules_of(Normaliser.fair, locale, equivalents, names)
     folders = gather(ref, engines, calls)

@@ -10,8 +10,8 @@ from callbench.stages.context import Context
 from callbench.stages.findings import load_findings, save_findings
 
 if TYPE_CHECKING:
-    from callbench.analysis.confidence import Judgement
-    from callbench.analysis.confidence_findings import ConfidenceFindings
+    from callbench.analysis.confidence.findings import ConfidenceFindings
+    from callbench.analysis.confidence.judgement import Judgement
 
 
 def fingerprint(now: Context) -> object:
@@ -26,13 +26,13 @@ def run(now: Context) -> None:
     save_findings(_folder(now) / "findings.json", judgement and judgement.findings)
     write_json(_folder(now) / "thresholds.json", judgement and judgement.thresholds)
     if judgement:
-        from callbench.reports.confidence import summary
+        from callbench.reports.confidence.section import summary
 
         say(summary(judgement.findings))
 
 
 def read_findings(now: Context) -> "ConfidenceFindings | None":
-    from callbench.analysis.confidence_findings import ConfidenceFindings
+    from callbench.analysis.confidence.findings import ConfidenceFindings
 
     path = _folder(now) / "findings.json"
     return load_findings(path, ConfidenceFindings) if json.loads(path.read_bytes()) else None
@@ -44,7 +44,7 @@ def _folder(now: Context) -> Path:
 
 def _judge(now: Context) -> "Judgement | None":
     """Trials are left out, since they never see the holdout, and so are diagnostic calls."""
-    from callbench.analysis.confidence_sources import with_confidence
+    from callbench.analysis.confidence.sources import with_confidence
     from callbench.stages.tables import stored_transcripts
 
     workspace, manifest = now.workspace, now.manifest
@@ -61,7 +61,7 @@ def _judge(now: Context) -> "Judgement | None":
         say("Confidence: not measured, since no engine gives any on the holdout.")
         return None
 
-    from callbench.analysis.confidence import judge_confidence
+    from callbench.analysis.confidence.judgement import judge_confidence
     from callbench.analysis.study import EngineInfo, Study
     from callbench.stages.audio import read_facts
 

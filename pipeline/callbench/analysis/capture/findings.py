@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from callbench.analysis.confidence_findings import Figure, UtteranceFindings
+from callbench.analysis.confidence.findings import Figure, UtteranceFindings
 from callbench.analysis.findings import Rate
 from callbench.config.capture import Policy, Spelling
 

@@ -10,7 +10,7 @@ from callbench.agents.capture.cases import Case
 from callbench.agents.capture.policies import Decision
 from callbench.agents.capture.recipes import BUCKETS, SEVERE
 from callbench.analysis.capture.findings import BucketFindings, Performance
-from callbench.analysis.confidence_calls import figure
+from callbench.analysis.confidence.calls import figure
 from callbench.analysis.findings import Rate
 from callbench.analysis.tallies import proportion
 from callbench.arrays import Flags

@@ -27,9 +27,9 @@ from callbench.analysis.capture.findings import (
     PolicyFindings,
 )
 from callbench.analysis.capture.rates import Marker, Outcomes
-from callbench.analysis.confidence_calls import Half, Heard
-from callbench.analysis.confidence_findings import Correlation, UtteranceFindings
-from callbench.analysis.confidence_levels import utterance_findings
+from callbench.analysis.confidence.calls import Half, Heard
+from callbench.analysis.confidence.findings import Correlation, UtteranceFindings
+from callbench.analysis.confidence.levels import utterance_findings
 from callbench.config.capture import EXAMPLE_COSTS, Policy
 from callbench.config.confidence import Costs
 from callbench.files import json_sha256

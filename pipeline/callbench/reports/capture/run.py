@@ -15,10 +15,10 @@ from callbench.analysis.findings import Rate
 from callbench.config.confidence import Costs
 from callbench.errors import counted
 from callbench.files import write_json
-from callbench.reports import confidence
 from callbench.reports.capture import section
 from callbench.reports.capture.section import fitted_on, set_name, severe_commits
-from callbench.reports.confidence import amount
+from callbench.reports.confidence import section as confidence
+from callbench.reports.confidence.section import amount
 from callbench.reports.figures import percent, with_interval
 from callbench.reports.pages import render, write_page
 from callbench.reports.spreadsheet import write_csv

@@ -1,4 +1,4 @@
-"""Whether each engine knows when it mishears. docs/confidence.md gives the method."""
+"""From transcripts to the findings and the thresholds. docs/confidence.md gives the method."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from callbench.analysis.confidence_calls import Half, Heard, mark_calls
-from callbench.analysis.confidence_findings import (
+from callbench.analysis.confidence.calls import Half, Heard, mark_calls
+from callbench.analysis.confidence.findings import (
     AudioMix,
     ConfidenceFindings,
     EngineConfidence,
@@ -15,7 +15,7 @@ from callbench.analysis.confidence_findings import (
     ThresholdFindings,
     Unfitness,
 )
-from callbench.analysis.confidence_levels import (
+from callbench.analysis.confidence.levels import (
     guess_findings,
     scored_slots,
     slot_findings,
@@ -23,7 +23,7 @@ from callbench.analysis.confidence_levels import (
     utterance_findings,
     word_findings,
 )
-from callbench.analysis.confidence_thresholds import threshold_findings
+from callbench.analysis.confidence.thresholds import threshold_findings
 from callbench.analysis.disclosure import shown_settings
 from callbench.analysis.experiments import DEGRADATIONS
 from callbench.analysis.study import EngineInfo, Study

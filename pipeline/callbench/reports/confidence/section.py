@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from callbench.analysis.confidence_findings import (
+from callbench.analysis.confidence.findings import (
     Baseline,
     ConfidenceFindings,
     Figure,

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from callbench.analysis.confidence_calls import Half, figure, share
-from callbench.analysis.confidence_findings import (
+from callbench.analysis.confidence.calls import Half, figure, share
+from callbench.analysis.confidence.findings import (
     Baseline,
     Figure,
     PolicyResult,
     ThresholdFindings,
     Unfitness,
 )
-from callbench.analysis.confidence_levels import Scored, too_little
+from callbench.analysis.confidence.levels import Scored, too_little
 from callbench.analysis.findings import Rate
 from callbench.arrays import Flags
 from callbench.config.confidence import Costs

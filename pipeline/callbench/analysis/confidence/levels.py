@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from callbench.analysis.confidence_calls import Half, Pooled, figure, share
-from callbench.analysis.confidence_findings import (
+from callbench.analysis.confidence.calls import Half, Pooled, figure, share
+from callbench.analysis.confidence.findings import (
     Basis,
     Calibration,
     Correlation,

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from callbench.analysis.confidence_findings import Figure
+from callbench.analysis.confidence.findings import Figure
 from callbench.analysis.findings import Rate
 from callbench.analysis.tallies import rates
 from callbench.analysis.workers import in_workers
