@@ -9,9 +9,9 @@ from callbench.agents.inject.dialogue import Line
 from callbench.agents.inject.operators import Trial
 from callbench.agents.inject.runs import Run
 from callbench.agents.inject.tool_calls import Reply, ToolCall
-from callbench.analysis.inject_findings import EngineInjection
-from callbench.analysis.inject_plan import CallPlan, Material, Plan
-from callbench.analysis.inject_rates import Marking
+from callbench.analysis.inject.findings import EngineInjection
+from callbench.analysis.inject.plan import CallPlan, Material, Plan
+from callbench.analysis.inject.rates import Marking
 from callbench.config.inject import Injection
 from callbench.records import Call
 from callbench.text.rules import Rules

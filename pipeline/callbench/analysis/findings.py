@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from callbench.analysis.capture.findings import CaptureFindings
     from callbench.analysis.confidence.findings import ConfidenceFindings
     from callbench.analysis.grading import Grading
-    from callbench.analysis.inject_findings import InjectionFindings
+    from callbench.analysis.inject.findings import InjectionFindings
     from callbench.analysis.probe_findings import ProbeFindings
     from callbench.analysis.purchase_findings import Purchase
 

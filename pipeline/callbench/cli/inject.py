@@ -21,7 +21,7 @@ from callbench.console import say
 from callbench.errors import InputError
 
 if TYPE_CHECKING:
-    from callbench.analysis.inject_rates import Marking
+    from callbench.analysis.inject.rates import Marking
     from callbench.config.inject import Injection
 
 # The options that are not named as their settings are.
@@ -104,8 +104,8 @@ def inject(
     from callbench.agents.inject.runs import Kept
     from callbench.agents.inject.source import agent_sha256
     from callbench.analysis.folders import gather
-    from callbench.analysis.inject import carry_out, make_order
-    from callbench.analysis.inject_plan import Material
+    from callbench.analysis.inject.orders import carry_out, make_order
+    from callbench.analysis.inject.plan import Material
     from callbench.config.inject import EXAMPLE
     from callbench.hashes import Hashes
 
@@ -168,8 +168,8 @@ def _settings(**given: object) -> "Injection":
 
 
 def _show(marking: "Marking", out: Path | None, as_json: bool) -> None:
-    from callbench.reports.inject import summary
-    from callbench.reports.inject_page import injection_json, write_injection
+    from callbench.reports.inject.page import injection_json, write_injection
+    from callbench.reports.inject.section import summary
     from callbench.reports.spreadsheet import write_csv
 
     found = marking.findings

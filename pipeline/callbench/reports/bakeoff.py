@@ -66,9 +66,9 @@ def _words(bakeoff: Bakeoff) -> dict[str, object]:
     }
     if bakeoff.confidence or bakeoff.capture or bakeoff.inject:
         # `score` needs none of these.
-        from callbench.reports import inject
         from callbench.reports.capture import section as capture
         from callbench.reports.confidence import section as confidence
+        from callbench.reports.inject import section as inject
 
         words |= {"confidence": confidence, "capture": capture, "inject": inject}
     return words

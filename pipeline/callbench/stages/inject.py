@@ -10,8 +10,8 @@ from callbench.stages.context import Context
 from callbench.stages.findings import load_findings, save_findings
 
 if TYPE_CHECKING:
-    from callbench.analysis.inject_findings import InjectionFindings
-    from callbench.analysis.inject_plan import Material
+    from callbench.analysis.inject.findings import InjectionFindings
+    from callbench.analysis.inject.plan import Material
 
 # These change how the stage runs, and never what it finds.
 _INCIDENTAL = {"max_runs", "concurrency"}
@@ -33,8 +33,8 @@ def fingerprint(now: Context, name: str) -> object:
 
 def run(now: Context, name: str) -> None:
     from callbench.agents.inject.runs import Kept
-    from callbench.analysis.inject import carry_out, make_order
-    from callbench.reports.inject import summary
+    from callbench.analysis.inject.orders import carry_out, make_order
+    from callbench.reports.inject.section import summary
     from callbench.reports.spreadsheet import write_csv
 
     workspace = now.workspace
@@ -70,7 +70,7 @@ def _watched(now: Context, name: str) -> str:
 
 
 def read_findings(now: Context, name: str) -> "InjectionFindings":
-    from callbench.analysis.inject_findings import InjectionFindings
+    from callbench.analysis.inject.findings import InjectionFindings
 
     return load_findings(_findings_file(now, name), InjectionFindings)
 
@@ -86,7 +86,7 @@ def _agent_sha256(now: Context, name: str) -> str:
 
 
 def _material(now: Context) -> "Material":
-    from callbench.analysis.inject_plan import Material
+    from callbench.analysis.inject.plan import Material
     from callbench.stages.tables import stored_transcripts
 
     workspace = now.workspace

@@ -4,8 +4,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from callbench import __version__
-from callbench.analysis.inject_findings import InjectionFindings
-from callbench.reports import inject
+from callbench.analysis.inject.findings import InjectionFindings
+from callbench.reports.inject import section
 from callbench.reports.pages import render, write_page
 
 
@@ -14,4 +14,4 @@ def injection_json(found: InjectionFindings) -> dict[str, object]:
 
 
 def write_injection(found: InjectionFindings, path: Path) -> None:
-    write_page(path, render("inject.html", found=found, inject=inject), injection_json(found))
+    write_page(path, render("inject.html", found=found, inject=section), injection_json(found))

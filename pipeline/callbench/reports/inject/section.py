@@ -5,7 +5,7 @@ from dataclasses import astuple
 from typing import NamedTuple
 
 from callbench.analysis.findings import Rate
-from callbench.analysis.inject_findings import Injected, InjectionFindings, Replay, Results
+from callbench.analysis.inject.findings import Injected, InjectionFindings, Replay, Results
 from callbench.errors import counted
 from callbench.reports.figures import interval, percent, points, span, with_interval
 from callbench.reports.terminal import aligned, for_terminal

@@ -12,7 +12,7 @@ from callbench.agents.inject.outcomes import Outcomes
 from callbench.agents.inject.runs import Run
 from callbench.agents.inject.tool_calls import Judge, Reply, Result, ToolCall
 from callbench.analysis.findings import Rate
-from callbench.analysis.inject_findings import (
+from callbench.analysis.inject.findings import (
     EngineInjection,
     Injected,
     InjectionFindings,
@@ -21,7 +21,7 @@ from callbench.analysis.inject_findings import (
     Results,
     Share,
 )
-from callbench.analysis.inject_plan import CallPlan, Plan
+from callbench.analysis.inject.plan import CallPlan, Plan
 from callbench.arrays import texts
 from callbench.config.inject import OPERATORS, Operator
 from callbench.formats.call_log.header import name_key

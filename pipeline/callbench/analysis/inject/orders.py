@@ -8,8 +8,8 @@ from pathlib import Path
 from callbench.agents.inject.outcomes import Outcomes, read_outcomes
 from callbench.agents.inject.runs import Kept, Run, run_agent
 from callbench.agents.inject.tool_calls import Judge, Reply, ToolCall
-from callbench.analysis.inject_plan import Material, Plan, make_plan
-from callbench.analysis.inject_rates import Marking
+from callbench.analysis.inject.plan import Material, Plan, make_plan
+from callbench.analysis.inject.rates import Marking
 from callbench.config.inject import Injection
 from callbench.console import say
 from callbench.errors import InputError, counted, listing

@@ -1,0 +1,1 @@
+"""What recognition errors make an agent do."""

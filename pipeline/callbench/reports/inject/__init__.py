@@ -1,0 +1,1 @@
+"""Error injection, as a section of the report and on its own."""
