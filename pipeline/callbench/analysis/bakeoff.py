@@ -10,7 +10,6 @@ from operator import attrgetter
 import numpy as np
 
 from callbench import __version__
-from callbench.analysis import review
 from callbench.analysis.audio import audio_findings
 from callbench.analysis.batch import NO_TRANSCRIPT
 from callbench.analysis.breakdowns import Labels, breakdowns, group, group_labels
@@ -37,6 +36,7 @@ from callbench.analysis.findings import (
 )
 from callbench.analysis.probes import probe_findings, probe_review
 from callbench.analysis.purchase import purchase
+from callbench.analysis.review import tables as review
 from callbench.analysis.scores import Scores
 from callbench.analysis.service import service
 from callbench.analysis.study import Study

@@ -12,7 +12,7 @@ from callbench.analysis.findings import (
     SlotFindings,
     WordFindings,
 )
-from callbench.analysis.review import ranked_confusions
+from callbench.analysis.review.tables import ranked_confusions
 from callbench.analysis.tables import ERROR_KINDS, coded, counts_in, is_filled
 from callbench.analysis.tallies import Tally, proportion, rates
 from callbench.arrays import Ints

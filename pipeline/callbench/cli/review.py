@@ -19,7 +19,7 @@ def review(
     ] = None,
 ) -> None:
     """Write a page for each scored call, to read its errors and hear them."""
-    from callbench.analysis.review_folder import read_review
+    from callbench.analysis.review.folder import read_review
     from callbench.reports.review.pages import write_review
 
     found = read_review(folder, calls)

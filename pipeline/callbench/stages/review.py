@@ -7,7 +7,7 @@ from pathlib import Path
 
 import callbench
 from callbench.analysis.findings import Bakeoff
-from callbench.analysis.review_calls import CallSource, Review, review_calls
+from callbench.analysis.review.calls import CallSource, Review, review_calls
 from callbench.analysis.scores import read_scores
 from callbench.files import read_text
 from callbench.reports.review.pages import write_review

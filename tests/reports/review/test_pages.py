@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from callbench.analysis.review_marks import HARMS
+from callbench.analysis.review.marks import HARMS
 from callbench.reports.review.names import page_stem
 from tests.reports.review.folders import data_of, page_of, score_command, write_calls
 from tests.workspaces import write_noise

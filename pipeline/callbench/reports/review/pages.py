@@ -11,9 +11,9 @@ from urllib.parse import quote
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
-from callbench.analysis.review_calls import Review, ReviewCall, realign
-from callbench.analysis.review_lineup import line_up
-from callbench.analysis.review_marks import ERROR_CLASSES
+from callbench.analysis.review.calls import Review, ReviewCall, realign
+from callbench.analysis.review.lineup import line_up
+from callbench.analysis.review.marks import ERROR_CLASSES
 from callbench.analysis.workers import in_workers
 from callbench.console import progress
 from callbench.errors import InputError

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from callbench.analysis.review_marks import Mark, mark_errors
-from callbench.analysis.review_times import (
+from callbench.analysis.review.marks import Mark, mark_errors
+from callbench.analysis.review.times import (
     ENGINE,
     ESTIMATE,
     UNKNOWN,
@@ -58,7 +58,7 @@ class Lineup:
     reference: Sequence[str]  # "" where only engines have a word
     counted: Sequence[int]  # how many of the reference's counted words the column holds
     starts_s: Sequence[float | None]
-    sources: str  # see `review_times`
+    sources: str  # see `times`
     # For each engine:
     heard: Sequence[Sequence[str]]
     errors: Sequence[Sequence[Error]]

@@ -1,4 +1,4 @@
-"""The confidential tables, which quote calls and name them."""
+"""The tables that are written as review/*.csv."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

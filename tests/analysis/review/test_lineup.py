@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from callbench.analysis.review_lineup import line_up
-from callbench.analysis.review_marks import ERROR_CLASSES
+from callbench.analysis.review.lineup import line_up
+from callbench.analysis.review.marks import ERROR_CLASSES
 from callbench.records import Transcript, Turn
 from callbench.scoring.alignment import align, prepare
 from callbench.text.rules import Rules

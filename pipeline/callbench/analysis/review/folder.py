@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from callbench.analysis.folders import transcripts_in
-from callbench.analysis.review_calls import CallSource, Review, review_calls
+from callbench.analysis.review.calls import CallSource, Review, review_calls
 from callbench.analysis.score_run import ScoreRun, read_run, stale_run
 from callbench.analysis.scores import read_scores
 from callbench.console import say
