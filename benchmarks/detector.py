@@ -15,9 +15,9 @@ from pathlib import Path
 from failure_set import HALVES, build_real, parts
 
 from callbench.analysis.findings import Rate
-from callbench.analysis.grading import Case, Grade, Grading, cases, grade
 from callbench.analysis.scores import score_calls
-from callbench.analysis.screening import Pair, ScreenRules, screen_pairs
+from callbench.analysis.screen.calls import Pair, ScreenRules, screen_pairs
+from callbench.analysis.screen.grading import Case, Grade, Grading, cases, grade
 from callbench.formats.folders import find_transcripts
 from callbench.formats.transcripts import read_transcript
 from callbench.records import Call, Part

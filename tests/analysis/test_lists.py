@@ -2,7 +2,7 @@ import pytest
 from pydantic import ValidationError
 
 from callbench.analysis.lists import load_rules, read_entries, read_equivalents
-from callbench.analysis.screening import load_screen_rules
+from callbench.analysis.screen.calls import load_screen_rules
 from callbench.config.scoring import Scoring
 from callbench.config.screen import Screen
 from callbench.errors import InputError

@@ -2,7 +2,7 @@ import json
 import re
 from dataclasses import dataclass, replace
 
-from callbench.analysis.blinding import letters, published
+from callbench.analysis.privacy.blinding import letters, published
 from callbench.analysis.study import Delivery, EngineInfo, Needs
 from callbench.records import Call, Change
 from callbench.reports.answers import answers

@@ -3,11 +3,11 @@ import json
 from dataclasses import replace
 
 import pytest
+from tests.analysis.test_grading import DEFAULTS, half
 
-from callbench.analysis.grading import grade
+from callbench.analysis.screen.grading import grade
 from callbench.reports.summary import summary
 from tests.analysis.studies import bakeoff_of
-from tests.analysis.test_grading import DEFAULTS, half
 from tests.reports.test_report import words_on_page
 
 SAID = "please send the new card to my home address today"

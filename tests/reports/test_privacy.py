@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from callbench.analysis.disclosure import shown_settings
-from callbench.analysis.log_columns import shown_labels
-from callbench.analysis.personal import scrubbed
+from callbench.analysis.privacy.disclosure import shown_settings
+from callbench.analysis.privacy.log_columns import shown_labels
+from callbench.analysis.privacy.personal import scrubbed
 from callbench.analysis.study import Needs
 from callbench.annotate.desk import CORRECTIONS, SET_ASIDE
 from callbench.records import Call, Cell, Change

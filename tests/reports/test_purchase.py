@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from callbench.analysis.purchase.volume import log_span
 from callbench.analysis.study import Delivery, EngineInfo, LogSpan, Needs
-from callbench.analysis.volume import log_span
 from callbench.records import Call
 from callbench.reports.answers import answers
 from callbench.reports.cost_chart import LABEL_PX, cost_chart

@@ -13,13 +13,6 @@ from callbench import __version__
 from callbench.analysis.audio import audio_findings
 from callbench.analysis.batch import NO_TRANSCRIPT
 from callbench.analysis.breakdowns import Labels, breakdowns, group, group_labels
-from callbench.analysis.disclosure import (
-    pseudonyms,
-    shown_changes,
-    shown_settings,
-    withheld_tables,
-    without_place,
-)
 from callbench.analysis.drafts import draft_bias, favoured_over
 from callbench.analysis.experiments import experiments, ranked_engines, twins
 from callbench.analysis.failure_kinds import kind_findings
@@ -34,11 +27,18 @@ from callbench.analysis.findings import (
     Standing,
     WordFindings,
 )
-from callbench.analysis.probes import probe_findings, probe_review
-from callbench.analysis.purchase import purchase
+from callbench.analysis.privacy.disclosure import (
+    pseudonyms,
+    shown_changes,
+    shown_settings,
+    withheld_tables,
+    without_place,
+)
+from callbench.analysis.probes.rates import probe_findings, probe_review
+from callbench.analysis.purchase.choice import purchase
+from callbench.analysis.purchase.service import service
 from callbench.analysis.review import tables as review
 from callbench.analysis.scores import Scores
-from callbench.analysis.service import service
 from callbench.analysis.study import Study
 from callbench.analysis.tables import BULKY, ERROR_KINDS, coded, is_filled
 from callbench.analysis.tallies import Tally, proportion, rates

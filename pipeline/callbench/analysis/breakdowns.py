@@ -9,8 +9,8 @@ from operator import attrgetter
 import numpy as np
 
 from callbench.analysis.findings import Breakdown, BreakdownKind, Group
-from callbench.analysis.log_columns import shown_labels
-from callbench.analysis.personal import words_of
+from callbench.analysis.privacy.log_columns import shown_labels
+from callbench.analysis.privacy.personal import words_of
 from callbench.analysis.study import Study
 from callbench.analysis.tables import ERROR_KINDS
 from callbench.analysis.tallies import Tally, rates

@@ -14,10 +14,10 @@ from callbench.stats.comparisons import Comparison
 if TYPE_CHECKING:
     from callbench.analysis.capture.findings import CaptureFindings
     from callbench.analysis.confidence.findings import ConfidenceFindings
-    from callbench.analysis.grading import Grading
     from callbench.analysis.inject.findings import InjectionFindings
-    from callbench.analysis.probe_findings import ProbeFindings
-    from callbench.analysis.purchase_findings import Purchase
+    from callbench.analysis.probes.findings import ProbeFindings
+    from callbench.analysis.purchase.findings import Purchase
+    from callbench.analysis.screen.grading import Grading
 
 BreakdownKind = Literal["stratum", "cell", "column", "band", "channel"]
 Outcome = Literal[

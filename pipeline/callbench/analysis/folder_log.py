@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from callbench.analysis.log_columns import is_breakdown
+from callbench.analysis.privacy.log_columns import is_breakdown
+from callbench.analysis.purchase.volume import is_whole_log, log_span
 from callbench.analysis.study import LogSpan, Study
 from callbench.analysis.tables import count_column
-from callbench.analysis.volume import is_whole_log, log_span
 from callbench.audio.facts import AudioFacts
 from callbench.console import progress
 from callbench.errors import InputError, counted, listing, suggestion

@@ -124,7 +124,7 @@ def score(
 
 
 def _letters(engines: Iterable[str], references: Mapping[str, Path]) -> dict[str, str]:
-    from callbench.analysis.blinding import letters
+    from callbench.analysis.privacy.blinding import letters
     from callbench.files import file_sha256
 
     return letters(engines, file_sha256(references[min(references)]))

@@ -16,7 +16,7 @@ from callbench.console import PROGRESS_FROM, progress, say
 from callbench.errors import InputError, counted, listing, suggestion
 
 if TYPE_CHECKING:
-    from callbench.analysis.screening import Pair, Screened
+    from callbench.analysis.screen.calls import Pair, Screened
     from callbench.config.engines import EngineSettings
     from callbench.config.screen import Screen
 
@@ -57,8 +57,8 @@ def screen(
     retry: Retry = False,
 ) -> None:
     """Find invented, looping, cut-off and wrong-language transcripts, with no references."""
-    from callbench.analysis.screen_inputs import pair_up, recordings_in, recordings_of
-    from callbench.analysis.screening import load_screen_rules, screen_pairs
+    from callbench.analysis.screen.calls import load_screen_rules, screen_pairs
+    from callbench.analysis.screen.inputs import pair_up, recordings_in, recordings_of
     from callbench.config.locales import checked_locale
 
     if audio and not calls:
@@ -153,7 +153,7 @@ def _clock(time_s: float) -> str:
 
 def _gather(results: Iterable["Screened"], review: Path | None) -> tuple[list[str], int]:
     """The flagged calls, and how many could not be screened."""
-    from callbench.analysis.screening import review_rows, review_table
+    from callbench.analysis.screen.calls import review_rows, review_table
     from callbench.reports.spreadsheet import write_csv
 
     flagged, rows, screened, errors = [], [], 0, 0

@@ -5,7 +5,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from callbench.analysis.lists import load_rules
-from callbench.analysis.screening import load_screen_rules
+from callbench.analysis.screen.calls import load_screen_rules
 from callbench.audio.decode import open_audio
 from callbench.config.engines import FilesEngine, RemoteEngine
 from callbench.config.workspace import Workspace

@@ -9,7 +9,7 @@ from callbench.analysis.drift.quarter import build_quarter
 from callbench.analysis.drift.sides import Side, Sketch
 from callbench.analysis.lists import load_rules
 from callbench.analysis.scores import score_calls
-from callbench.analysis.screening import load_screen_rules, screen_call
+from callbench.analysis.screen.calls import load_screen_rules, screen_call
 from callbench.analysis.study import EngineInfo, Needs, Study
 from callbench.config.engines import FilesEngine
 from callbench.corpus.manifest import Manifest, SampledCall

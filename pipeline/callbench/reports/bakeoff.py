@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from callbench.analysis.blinding import published
 from callbench.analysis.breakdowns import THIN_CALLS
 from callbench.analysis.findings import Bakeoff
+from callbench.analysis.privacy.blinding import published
 from callbench.analysis.words import WEIGHTY_CLASSES
 from callbench.reports import purchase
 from callbench.reports.answers import answers, marks, settlement

@@ -6,7 +6,7 @@ from callbench.errors import counted
 from callbench.reports.figures import joined
 
 if TYPE_CHECKING:
-    from callbench.analysis.grading import Grading
+    from callbench.analysis.screen.grading import Grading
 
 
 def grading_cautions(grading: "Grading") -> list[str]:

@@ -4,8 +4,8 @@ import csv
 import io
 from pathlib import Path
 
-from callbench.analysis.blinding import published
 from callbench.analysis.findings import Bakeoff
+from callbench.analysis.privacy.blinding import published
 from callbench.files import write_json, write_text
 from callbench.reports.answers import labelled
 from callbench.reports.spreadsheet import as_text

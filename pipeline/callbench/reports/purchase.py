@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from callbench.analysis.findings import Bakeoff, EngineFindings, Rate
-from callbench.analysis.purchase_findings import Volume
+from callbench.analysis.purchase.findings import Volume
 from callbench.errors import counted
 from callbench.reports.figures import dollars, joined, money, percent, rounded, span, wait
 

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from callbench.analysis.blinding import published
 from callbench.analysis.findings import Bakeoff
+from callbench.analysis.privacy.blinding import published
 from callbench.reports.answers import answers, evidence, labelled, pair_verdict
 from callbench.reports.experiments import experiment_answer
 from callbench.reports.figures import interval, percent

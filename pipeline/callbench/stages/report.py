@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Literal
 
 from callbench.analysis.bakeoff import build_bakeoff
-from callbench.analysis.blinding import letters
-from callbench.analysis.disclosure import without_place
-from callbench.analysis.grading import Grading, cases, grade
+from callbench.analysis.privacy.blinding import letters
+from callbench.analysis.privacy.disclosure import without_place
+from callbench.analysis.purchase.volume import is_whole_log, log_span
 from callbench.analysis.scores import Scores, read_scores
-from callbench.analysis.screening import load_screen_rules
+from callbench.analysis.screen.calls import load_screen_rules
+from callbench.analysis.screen.grading import Grading, cases, grade
 from callbench.analysis.study import Delivery, EngineInfo, LogSpan, Needs, Study
-from callbench.analysis.volume import is_whole_log, log_span
 from callbench.console import say
 from callbench.corpus.manifest import SampledCall
 from callbench.corpus.passes import declared_engine, drafted_by

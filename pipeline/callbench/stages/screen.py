@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from callbench.analysis.screening import (
+from callbench.analysis.screen.calls import (
     Screened,
     ScreenRules,
     load_screen_rules,

@@ -24,8 +24,8 @@ from callbench.analysis.confidence.levels import (
     word_findings,
 )
 from callbench.analysis.confidence.thresholds import threshold_findings
-from callbench.analysis.disclosure import shown_settings
 from callbench.analysis.experiments import DEGRADATIONS
+from callbench.analysis.privacy.disclosure import shown_settings
 from callbench.analysis.study import EngineInfo, Study
 from callbench.config.confidence import Costs
 from callbench.files import json_sha256

@@ -6,10 +6,10 @@ from statistics import fmean, median
 
 import numpy as np
 
-from callbench.analysis.disclosure import without_place
 from callbench.analysis.drift.findings import Kind, Signal
 from callbench.analysis.drift.scored import counted_calls
 from callbench.analysis.drift.sides import Pairs, Side, Sketch
+from callbench.analysis.privacy.disclosure import without_place
 from callbench.analysis.tables import coded
 from callbench.analysis.tallies import Tally
 from callbench.audio.facts import AudioFacts, ChannelFacts

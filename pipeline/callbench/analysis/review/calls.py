@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from callbench.analysis.batch import read_hypothesis
-from callbench.analysis.disclosure import pseudonyms
+from callbench.analysis.privacy.disclosure import pseudonyms
 from callbench.analysis.review.marks import ERROR_CLASSES, FLIPS, KEYWORDS, SLOTS
 from callbench.analysis.scores import Scores
 from callbench.analysis.tables import ERROR_KINDS

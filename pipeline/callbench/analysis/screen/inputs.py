@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
 
-from callbench.analysis.screening import Pair
+from callbench.analysis.screen.calls import Pair
 from callbench.config.call_log import CallLog, Columns
 from callbench.config.workspace import find_workspace
 from callbench.console import say

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from callbench.analysis.purchase_findings import Volume
+from callbench.analysis.purchase.findings import Volume
 from callbench.analysis.study import LogSpan, Study
 from callbench.records import Call
 from callbench.stats.intervals import Design, Interval

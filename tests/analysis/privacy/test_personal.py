@@ -2,7 +2,7 @@
 
 import pytest
 
-from callbench.analysis.personal import scrubbed
+from callbench.analysis.privacy.personal import scrubbed
 
 
 @pytest.mark.parametrize(

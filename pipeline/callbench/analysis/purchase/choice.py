@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from callbench.analysis.findings import DraftBias, EngineFindings, Rate
-from callbench.analysis.purchase_findings import Check, Cost, Purchase, Result, Volume
-from callbench.analysis.service import SLOW_QUANTILE
+from callbench.analysis.purchase.findings import Check, Cost, Purchase, Result, Volume
+from callbench.analysis.purchase.service import SLOW_QUANTILE
+from callbench.analysis.purchase.volume import volume
 from callbench.analysis.study import Delivery, Needs, Study
 from callbench.analysis.tallies import proportion
 from callbench.analysis.verdict import verdict
-from callbench.analysis.volume import volume
 from callbench.records import Call
 from callbench.stats.comparisons import ROUNDING, Comparison
 from callbench.stats.intervals import Design

@@ -7,11 +7,11 @@ from itertools import permutations
 import numpy as np
 import pyarrow as pa
 
-from callbench.analysis.disclosure import echoes, own_words
 from callbench.analysis.experiments import paired_effect
 from callbench.analysis.findings import Effect, Rate
-from callbench.analysis.personal import is_personal, scrubbed, words_of
-from callbench.analysis.probe_findings import (
+from callbench.analysis.privacy.disclosure import echoes, own_words
+from callbench.analysis.privacy.personal import is_personal, scrubbed, words_of
+from callbench.analysis.probes.findings import (
     DetectorEffect,
     ProbeCell,
     ProbeFindings,

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 import pyarrow as pa
 
-from callbench.analysis.personal import scrubbed
+from callbench.analysis.privacy.personal import scrubbed
 from callbench.arrays import texts
 from callbench.errors import counted
 from callbench.records import Change

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from callbench.analysis.disclosure import WITHHELD
 from callbench.analysis.experiments import DEGRADATIONS
 from callbench.analysis.findings import Bakeoff, Blinding, DraftBias, EngineFindings, Service
-from callbench.analysis.purchase import with_choice
-from callbench.analysis.purchase_findings import Check, Purchase
+from callbench.analysis.privacy.disclosure import WITHHELD
+from callbench.analysis.purchase.choice import with_choice
+from callbench.analysis.purchase.findings import Check, Purchase
 
 if TYPE_CHECKING:
     from callbench.analysis.capture.findings import CaptureFindings

@@ -1,6 +1,6 @@
 import pytest
 
-from callbench.analysis.log_columns import is_breakdown
+from callbench.analysis.privacy.log_columns import is_breakdown
 
 
 @pytest.mark.parametrize(

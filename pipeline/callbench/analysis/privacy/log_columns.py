@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from zlib import crc32
 
-from callbench.analysis.personal import ORDINARY, has_identifier, is_personal, words_of
+from callbench.analysis.privacy.personal import ORDINARY, has_identifier, is_personal, words_of
 
 # More groups than this, or groups of mostly one call, tell a reader nothing.
 MOST_VALUES = 12

@@ -1,6 +1,6 @@
 import pytest
 
-from callbench.analysis.grading import Case, grade
+from callbench.analysis.screen.grading import Case, grade
 from callbench.records import Call
 from callbench.reports.grading import grading_cautions
 from callbench.scoring import signals

@@ -1,0 +1,1 @@
+"""What a report that gets emailed may show, and what stands in for the rest."""

@@ -1,0 +1,1 @@
+"""What the probes show of each engine."""

@@ -1,0 +1,1 @@
+"""Cost, speed and requirements: what a buyer weighs beside accuracy."""

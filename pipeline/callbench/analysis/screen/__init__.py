@@ -1,0 +1,1 @@
+"""Flagging transcripts without references, and grading the flags against them."""
