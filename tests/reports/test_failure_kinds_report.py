@@ -3,10 +3,10 @@ import json
 from dataclasses import replace
 
 import pytest
-from tests.analysis.test_grading import DEFAULTS, half
 
 from callbench.analysis.screen.grading import grade
 from callbench.reports.summary import summary
+from tests.analysis.screen.test_grading import DEFAULTS, half
 from tests.analysis.studies import bakeoff_of
 from tests.reports.test_report import words_on_page
 
