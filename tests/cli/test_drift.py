@@ -72,6 +72,16 @@ def test_a_real_change_under_the_limit_is_told_but_passes(scored, gate, tmp_path
     assert (gate(*sides).code, gate(*sides, "--wer-points", 1).code) == (0, 1)
 
 
+def test_another_projects_params_are_passed_over_and_broken_settings_are_not(
+    scored, gate, cli, tmp_path
+):
+    good = scored("good", OLD, a=heard(OLD))
+    (tmp_path / "params.yaml").write_text("train: {epochs: 3}\n")
+    assert gate(good, good).code == 0
+    (tmp_path / "params.yaml").write_text("engines: {a: {kind: nonsense}}\n")
+    assert "params.yaml" in cli("drift", good, good).err
+
+
 def test_other_errors_of_the_same_number_are_not_called_identical(scored, gate):
     before, after = (scored(w, OLD, a=heard(OLD, wrong=w)) for w in ("buzz", "fuzz"))
     model = gate(before, after).engines["a"]["model"]

@@ -96,7 +96,7 @@ def _limits(**given: float | None) -> "DriftLimits":
             raise InputError(
                 f"--{name.replace('_', '-')} is {value:g}. Give percentage points, from 0 to 100."
             )
-    workspace = find_workspace()
+    workspace = find_workspace(optional=True)
     return (workspace.settings.drift if workspace else DriftLimits()).model_copy(update=chosen)
 
 

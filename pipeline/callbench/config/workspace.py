@@ -1,5 +1,6 @@
 """A workspace: its settings, and where it keeps each thing."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from callbench.files import read_text
 
 # Marks the folder in which a quarter runs the stages, and holds the way back to its workspace.
 WAY_BACK = "workspace.txt"
+_LISTS_ENGINES = re.compile(r"\bengines\W?\s*:", re.I)
 
 
 @dataclass(frozen=True)
@@ -93,10 +95,16 @@ class Workspace:
         return self.root / "expectations" / f"{name}.json"
 
 
-def find_workspace(start: Path = Path()) -> Workspace | None:
-    """The workspace that holds `start`, if any does."""
+def find_workspace(start: Path = Path(), *, optional: bool = False) -> Workspace | None:
+    """The workspace that holds `start`, if any does.
+
+    Any DVC project has a params.yaml. Where a workspace is `optional`, one that lists no engines
+    is taken for another project's.
+    """
     for root in (start, *start.resolve().parents):
         if (root / "params.yaml").is_file():
+            if optional and not _LISTS_ENGINES.search(read_text(root / "params.yaml")):
+                continue
             settings = load_settings(root / "params.yaml")
             if (root / WAY_BACK).is_file():
                 return Workspace(Path(read_text(root / WAY_BACK)), settings, own=root)

@@ -53,8 +53,8 @@ def recordings_of(log: Path) -> dict[str, str]:
 def _layout() -> CallLog | None:
     """The workspace's sheet, and its names for the two columns that screening needs."""
     try:
-        workspace = find_workspace()
-    except InputError as error:  # any DVC project has a params.yaml
+        workspace = find_workspace(optional=True)
+    except InputError as error:
         say(f"The call log is read with the default column names, because of this:\n{error}")
         return None
     if not workspace:
