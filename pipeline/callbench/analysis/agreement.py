@@ -1,6 +1,6 @@
 """How far two people's transcripts of the same calls differ. docs/agreement.md gives the method."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from callbench.analysis.tables import ERROR_KINDS
 from callbench.analysis.tallies import Tally
 from callbench.analysis.words import SLOT_ERRORS
 from callbench.errors import InputError, listing
+from callbench.formats.copies import spare_copies
 from callbench.formats.folders import find_unreadable, match_ids
 from callbench.formats.transcripts import read_source
 from callbench.records import Call
@@ -34,6 +35,7 @@ class Pairing:
     only_in_first: Sequence[str]
     only_in_second: Sequence[str]
     unreadable: Sequence[Path]
+    copies: Collection[str]  # of other files, and so left out of `passes`
 
 
 def pair_folders(first: Path, second: Path) -> Pairing:
@@ -50,7 +52,10 @@ def pair_folders(first: Path, second: Path) -> Pairing:
     # order of the folders.
     passes = {min(key, id_of[path]): (firsts[key], path) for key, path in match.matched.items()}
     unreadable = [*find_unreadable(first), *find_unreadable(second)]
-    return Pairing(dict(sorted(passes.items())), match.missing, match.unmatched, unreadable)
+    passes = dict(sorted(passes.items()))
+    copies = spare_copies({key: str(both[0]) for key, both in passes.items()}, [passes])
+    kept = {key: both for key, both in passes.items() if key not in copies}
+    return Pairing(kept, match.missing, match.unmatched, unreadable, copies)
 
 
 def measure_agreement(passes: Passes, calls: Sequence[Call], rules: Rules) -> Agreement:

@@ -33,7 +33,6 @@ def agreement(
 ) -> None:
     """Measure how far two people's transcripts of the same calls differ."""
     from callbench.analysis.agreement import measure_agreement, pair_folders
-    from callbench.formats.copies import spare_copies
     from callbench.records import Call
     from callbench.reports.agreement import agreement_summary
     from callbench.text.rules import language_note
@@ -45,20 +44,16 @@ def agreement(
             say(f"Warning: {counted(len(ids), 'call')} only in {folder}, left out: {listing(ids)}.")
     if paired.unreadable:
         say(f"Warning: in no format that callbench reads: {listing(paired.unreadable, 5)}.")
-    spare = spare_copies(
-        {key: str(both[0]) for key, both in paired.passes.items()}, [paired.passes]
-    )
-    if spare:
-        say(f"Warning: left out, being copies of other files: {listing(spare)}.")
-    passes = {key: both for key, both in paired.passes.items() if key not in spare}
+    if paired.copies:
+        say(f"Warning: left out, being copies of other files: {listing(paired.copies)}.")
     if first.samefile(second):
         say("Warning: both folders are the same one, so they cannot disagree.")
     if note := language_note(rules):
         say(f"Note: {note}")
-    found = measure_agreement(passes, list(map(Call, passes)), rules)
+    found = measure_agreement(paired.passes, list(map(Call, paired.passes)), rules)
     if as_json:
         unmatched = sorted([*paired.only_in_first, *paired.only_in_second])
-        calls = {"call_ids": list(passes), "unmatched": unmatched}
+        calls = {"call_ids": list(paired.passes), "unmatched": unmatched}
         print(json.dumps(asdict(found) | calls, indent=1, allow_nan=False))
     else:
         print(agreement_summary(found))

@@ -65,7 +65,7 @@ def drift(
 
 
 def _check(found: "Drift") -> None:
-    from callbench.reports.drift.words import suspects
+    from callbench.analysis.drift.verdicts import suspects
 
     if found.alarm:
         raise typer.Exit(1)

@@ -196,6 +196,11 @@ def unpaired(
     return Shift(difference, low, high, detectable)
 
 
+def missable_share(calls: int) -> float:
+    """The share of all calls that must change for one of these to show it with chance POWER."""
+    return float(1 - (1 - POWER) ** (1 / calls))
+
+
 def standard_mix(bottoms: Floats) -> Floats:
     """Each cell's weight, from a row of denominators for each side. An unshared cell has none."""
     shares = bottoms / bottoms.sum(axis=1, keepdims=True)

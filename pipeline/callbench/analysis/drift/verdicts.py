@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from callbench.analysis.drift.findings import Measure, Metric, Part, Verdict
+from callbench.analysis.drift.findings import Drift, Measure, Metric, Part, Verdict
 from callbench.analysis.tallies import proportion, rates
 from callbench.config.drift import DriftLimits
 from callbench.stats.changes import Counts, Risk, Shift, paired, paired_events, unpaired
@@ -112,3 +112,22 @@ def _with_mix(measure: Measure) -> Measure:
         return measure
     mix = measure.after.rate - measure.before.rate - measure.change
     return replace(measure, mix=mix if abs(mix) > ROUNDING else 0.0)
+
+
+def suspects(found: Drift) -> list[str]:
+    """Steady engines whose WER or failures on the same calls rose past the limit, if by chance."""
+    return [
+        name
+        for name, engine in found.engines.items()
+        if engine.verdict == "steady" and engine.model
+        if {"wer", "failures"} & {*unproven_rises(found, engine.model)}
+    ]
+
+
+def unproven_rises(found: Drift, part: Part) -> list[Metric]:
+    """Those that rose past their limit, and not beyond chance."""
+    return [
+        metric
+        for metric, each in part.measures.items()
+        if not each.significant and (each.change or 0) > found.limits[metric] + ROUNDING
+    ]

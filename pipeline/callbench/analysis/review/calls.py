@@ -12,6 +12,7 @@ from callbench.analysis.privacy.disclosure import pseudonyms
 from callbench.analysis.review.marks import ERROR_CLASSES, FLIPS, KEYWORDS, SLOTS
 from callbench.analysis.scores import Scores
 from callbench.analysis.tables import ERROR_KINDS
+from callbench.analysis.words import SLOT_ERRORS
 from callbench.errors import InputError
 from callbench.formats.transcripts import parse_transcript, read_source
 from callbench.scoring.alignment import Alignment, align, prepare
@@ -81,7 +82,7 @@ def review_calls(
             map(row.__getitem__, ERROR_KINDS)
         )
     for key, row in rows("slots"):
-        wrong = row["substituted"] + row["deleted"] + row["inserted"]
+        wrong = sum(row[kind] for kind in SLOT_ERRORS)
         classes[key][ERROR_CLASSES.index(SLOTS)] += wrong
     for key, row in rows("polarity"):
         classes[key][ERROR_CLASSES.index(FLIPS)] += row["to_positive"] + row["to_negative"]

@@ -45,12 +45,10 @@ _PANEL_INCHES = (3.6, 3.3)
 _FIRST, _SECOND = ("#14508c", "o", "-"), ("#b35900", "s", "--")
 
 
-def decimal(value: float, places: int = 2) -> str:
+def decimal(value: float) -> str:
     """Never rounds a flawed score up to a perfect one."""
-    text = f"{value:,.{places}f}"
-    if value < 1 == float(text.replace(",", "")):
-        return f">0.{'9' * places}"
-    return _signed(text)
+    text = f"{value:,.2f}"
+    return ">0.99" if value < 1 and text == "1.00" else _signed(text)
 
 
 def per_hundred(cost: float, costs: Mapping[str, float]) -> str:

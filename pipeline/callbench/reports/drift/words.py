@@ -16,9 +16,10 @@ from callbench.analysis.drift.findings import (
     Signal,
 )
 from callbench.analysis.drift.standing import REDRAW_UNCOVERED
+from callbench.analysis.drift.verdicts import suspects, unproven_rises
 from callbench.errors import counted
 from callbench.reports.figures import NOT_MEASURED, joined, percent, points, sentence, span
-from callbench.stats.comparisons import POWER, ROUNDING
+from callbench.stats.changes import missable_share
 from callbench.stats.intervals import MIN_CLUSTERS
 
 METRICS: Mapping[Metric, str] = {
@@ -83,24 +84,6 @@ def headline(found: Drift) -> str:
     if better := with_verdict("better"):
         return f"No alarm{so_far}, and the new calls go better for {joined(better)}"
     return f"Steady{so_far}: no engine was seen to get worse"
-
-
-def suspects(found: Drift) -> list[str]:
-    """Steady engines whose WER or failures on the same calls rose past the limit, if by chance."""
-    return [
-        name
-        for name, engine in found.engines.items()
-        if engine.verdict == "steady" and engine.model
-        if {"wer", "failures"} & {*_unproven(found, engine.model)}
-    ]
-
-
-def _unproven(found: Drift, part: Part) -> list[Metric]:
-    return [
-        metric
-        for metric, each in part.measures.items()
-        if not each.significant and (each.change or 0) > found.limits[metric] + ROUNDING
-    ]
 
 
 def sentences(found: Drift) -> dict[str, str]:
@@ -188,7 +171,7 @@ def _basis(part: Part) -> str:
 def _seen(found: Drift, kind: Kind, part: Part) -> list[str]:
     """What moved, and else what a reader of the figures might take for a move."""
     if part.identical:
-        missable = math.ceil(100 * (1 - (1 - POWER) ** (1 / part.calls_after)))
+        missable = math.ceil(100 * missable_share(part.calls_after))
         unseen = f"a change to under {missable}% of calls could be missed"
         return [f"its errors are identical, though {unseen}"]
     moves = {m: each for m, each in part.measures.items() if each.verdict in ("worse", "better")}
@@ -198,7 +181,7 @@ def _seen(found: Drift, kind: Kind, part: Part) -> list[str]:
     wer, seen = part.measures["wer"], []
     if wer.significant:
         seen.append(f"{_move('wer', wer)} (within the limit)")
-    unproven = _unproven(found, part)
+    unproven = unproven_rises(found, part)
     if kind == "audio":  # so few slots and flips always differ between calls
         unproven = [metric for metric in unproven if metric in ("wer", "failures")]
     if (wer.change or 0) < -found.limits["wer"] and not wer.significant:
