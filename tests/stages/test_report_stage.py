@@ -1,7 +1,7 @@
 import re
 
 from callbench.stages.context import context
-from callbench.stages.report import _log_span
+from callbench.stages.study import log_span_of
 from tests.reports.test_report import emailed
 from tests.workspaces import Bench, calls, write_noise
 
@@ -31,5 +31,5 @@ def test_a_workspace_estimates_its_volume_from_the_frozen_sample(tmp_path):
     write_noise(tmp_path / "data/one.wav", "one")
     bench.draw()
     with context(bench.workspace) as now:
-        logged, days = _log_span(now)
+        logged, days = log_span_of(now)
     assert logged == 1200 and 29 <= days <= 31

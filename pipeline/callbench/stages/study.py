@@ -58,7 +58,7 @@ def study_of(
         drafted_by=drafted_by(now.workspace, manifest),
         declared_drafter=declared_engine(now.workspace),
         needs=_needs(now),
-        log_span=_log_span(now),
+        log_span=log_span_of(now),
         shown_as=letters(settings.engines, manifest.calls[0].audio_sha256) if blind else {},
     )
     if scope == "development":
@@ -87,7 +87,7 @@ def _needs(now: Context) -> Needs:
     return Needs(**given, limits=limits)
 
 
-def _log_span(now: Context) -> LogSpan | None:
+def log_span_of(now: Context) -> LogSpan | None:
     """From the frozen sample, whose calls are spread evenly over the log's days."""
     manifest = now.manifest
     drawn = [call for call in manifest.calls if call.part != "diagnostic"]
