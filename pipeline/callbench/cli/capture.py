@@ -22,7 +22,7 @@ from callbench.cli.options import (
 )
 from callbench.config.quantities import DEFAULT_BUDGET_USD
 from callbench.console import say
-from callbench.errors import InputError
+from callbench.errors import InputError, listing
 
 if TYPE_CHECKING:
     from callbench.agents.capture.cases import CaseSet
@@ -116,8 +116,12 @@ def run(
     for flag, value in (built_in | {"tune": tune}).items():
         if value is not None and not engine:
             raise InputError(f"--{flag} is for the built-in agent. Remove it, or use --engine.")
+    if baseline and not (check or save):
+        raise InputError("--baseline alone does nothing. Add --check or --save-baseline.")
+    if tolerance and not check:
+        raise InputError("--tolerance alone does nothing. Add --check.")
 
-    from callbench.agents.capture.cases import check_apart, pooled
+    from callbench.agents.capture.cases import check_apart, combined
     from callbench.agents.capture.fairness import check_fair
     from callbench.agents.capture.hearing import Transcripts, transcribe_sets
     from callbench.agents.capture.manifest import read_set
@@ -134,7 +138,9 @@ def run(
     every = [*sources, *filter(None, [tune])]
     sets = [read_set(one, Hashes(), formats or (), checksum, valid_ids) for one in every]
     check_apart(sets)
-    judged, homes = pooled(sets[: len(sources)]), [p if p.is_dir() else p.parent for p in every]
+    judged, homes = combined(sets[: len(sources)]), [p if p.is_dir() else p.parent for p in every]
+    if not (formats or judged.seeds):
+        say(f"Going by the IDs, the formats are {listing(judged.formats)}. --format sets them.")
     baseline = baseline or homes[0] / "baseline.json"
     before = read_baseline(baseline, judged) if check else None
     heard: dict[str, Transcripts] = {}
@@ -186,11 +192,11 @@ def run(
 def _own_decisions(judged: "CaseSet", agent: str | None, port: int) -> list["Decision"]:
     from callbench.agents.capture.exam import Exam
 
-    exam = Exam(judged.cases)
+    exam = Exam(judged)
     if agent:
-        from callbench.agents.capture.plugin import load_agent, run_agent
+        from callbench.agents.capture.runner import run_agent
 
-        run_agent(load_agent(agent), exam)
+        run_agent(agent, exam)
     else:
         from callbench.agents.capture.server import serve
 

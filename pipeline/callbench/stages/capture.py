@@ -40,7 +40,7 @@ def fingerprint(now: Context, name: str) -> object:
 
 def run(now: Context, name: str) -> None:
     from callbench.agents.capture.build import write_takes
-    from callbench.agents.capture.cases import pooled
+    from callbench.agents.capture.cases import combined
     from callbench.agents.capture.hearing import transcribe
     from callbench.analysis.capture.trial import Trial, case_table, judge_capture
     from callbench.engines.registry import make_engine
@@ -61,7 +61,7 @@ def run(now: Context, name: str) -> None:
         listener = make_engine(
             settings.engines[engine], workspace.root, now.hashes, {}, settings.cluster
         )
-        cases = pooled([cases for cases in planned if cases])
+        cases = combined([cases for cases in planned if cases])
         heard[engine] = transcribe(f"{engine} (IDs)", listener, cases, store, settings.run_label)
     findings, decisions = judge_capture(Trial(*planned, costs=_costs(now, name)), heard)
     folder = _folder(now, name)

@@ -1,6 +1,9 @@
 import json
 import sys
+import time
+from subprocess import PIPE, Popen
 
+import httpx
 import pytest
 from fastapi.testclient import TestClient
 
@@ -13,15 +16,14 @@ from tests.agents.capture.rig import MIXED, write_set
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "path", sys.path.copy())
+def folder(tmp_path):
     write_set(tmp_path / "set", MIXED)
     return tmp_path / "set"
 
 
 @pytest.fixture
 def served(folder):
-    exam, finished = Exam(read_set(folder, Hashes()).cases), []
+    exam, finished = Exam(read_set(folder, Hashes())), []
     app = make_app(exam, lambda: finished.append(True))
     with TestClient(app, base_url="http://127.0.0.1") as client:
         yield client, exam, finished
@@ -45,6 +47,26 @@ def test_a_function_is_marked_by_bucket_and_its_prints_stay_out_of_the_json(cli,
     assert found == {"clean": (1, 0, 1), "noisy": (0.5, 0.5, 1), "severe": (0, 1, 1)}
 
 
+def test_nothing_that_a_function_does_to_its_process_reaches_ours(cli, folder, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    (folder / "csv.py").write_text(
+        "import os\n"
+        "def agent(call):\n"
+        "    os.chdir('/'); os.write(1, b'from a library')\n"
+        "    assert not hasattr(call.repeat, '__self__')\n"
+    )
+    result = cli("capture", "run", "set", "--agent", "set/csv.py", "--json", "--out", "out")
+    assert json.loads(result.out)["recoverable"]["escalation"] == 1
+    assert (folder.parent / "out/outcomes.csv").exists()
+    assert hasattr(sys.modules["csv"], "writer")
+
+
+@pytest.mark.parametrize("blank", ["''", "' - '"])
+def test_a_blank_answer_is_an_escalation_and_no_wrong_commit(cli, folder, blank):
+    buckets = json.loads(run(cli, folder, f"def agent(call): return {blank}").out)["buckets"]
+    assert {(b["wrong_commit"], b["escalation"]) for b in buckets.values()} == {(0, 1)}
+
+
 def test_an_earlier_runs_page_does_not_stay_beside_the_new_figures(cli, folder):
     (folder / "my_agent.py").write_text("def agent(call): ...")
     (out := folder / "out").mkdir()
@@ -59,6 +81,9 @@ def test_an_earlier_runs_page_does_not_stay_beside_the_new_figures(cli, folder):
         ("def agent(call):\n    call.repeat(); call.repeat()", "repeats only once"),
         ("def agent(call):\n    1 / 0", "my_agent.py, line 2: ZeroDivisionError"),
         ("def agent(call):\n    return 1185", "type int"),
+        ("def agent(call): return 'Escalate'", "gave 'escalate' as the ID"),
+        ("def agent(call): raise BaseException('gone')", "line 1: BaseException: gone"),
+        ("import os\ndef agent(call): os._exit(3)", "ended with status 3"),
         ("def other(call): ...", "Cannot load the agent"),
     ],
 )
@@ -89,6 +114,22 @@ def test_every_call_looks_the_same_but_for_its_sound(served):
     assert len(looks) == 1
     assert finished == [True]
     assert exam.decisions == [Decision("SX1185", True)] * len(MIXED)
+
+
+def test_an_agent_that_takes_calls_until_none_is_left_is_told_so(folder):
+    code = "from callbench.cli import main; main()"
+    words = [sys.executable, "-c", code, "capture", "run", folder, "--serve", "--port=0", "--json"]
+    with Popen(words, stdout=PIPE, stderr=PIPE, text=True) as server:
+        try:
+            address = next(line for line in server.stderr if "POST" in line).split()[-1]
+            with httpx.Client(trust_env=False) as client:
+                while (taken := client.post(address)).status_code != 204:
+                    client.post(f"{address}/{taken.json()['call']}/commit", json={"id": "SX1185"})
+                time.sleep(0.5)
+                assert client.post(address).status_code == 204
+            assert json.load(server.stdout)["buckets"]["clean"]["capture"] == 1
+        finally:
+            server.kill()
 
 
 def test_the_order_changes_each_time(served):

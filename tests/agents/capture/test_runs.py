@@ -5,10 +5,12 @@ from typing import get_args
 
 import pytest
 
+from callbench.agents.capture.fairness import check_fair
 from callbench.agents.capture.ids import CHECKSUMS
 from callbench.agents.capture.policies import POLICIES
 from callbench.cli.capture import Checksum, Policy
 from callbench.config import capture as config
+from callbench.config.engines import WhisperEngine
 from callbench.stats.intervals import wilson
 from tests.agents.capture.rig import CLEAR, MIXED, asked, write_set
 
@@ -86,11 +88,21 @@ def test_check_fails_when_any_one_bucket_falls_behind(run, tmp_path):
 def test_nothing_is_sent_past_the_budget_or_with_unfair_settings(run, tmp_path):
     assert "the budget is $10.00" in run("--set", "usd_per_minute=100", set=MIXED).err
     assert "example ID" in run("--set", "options={initial_prompt: 'SX one, one, eight'}").err
+    assert "`vocabulary` seems" in run("--set", "vocabulary=[Acme, SX1185]").err
+    assert "`options.config` seems" in run("--set", "options={config: {phrases: [SX 118]}}").err
     assert "above 0" in run("--set", "options={temperature: 0.2}").err
     assert "English only" in run("--set", "language=fr").err
     assert "needs --checksum" in run("--policy", "checksum").err
+    assert "Add --check" in run("--baseline", tmp_path / "old.json").err
+    assert "Add --check" in run("--tolerance", 1).err
     assert "Give one of" in run("--serve").err
     assert asked(tmp_path) == 0
+
+
+def test_ordinary_terms_and_numbers_in_settings_are_fair():
+    options = {"temperature": [0, 0.0], "prompt_reset_on_temperature": 0.55, "version": "2024-11"}
+    entry = WhisperEngine(model="base", vocabulary=("B12", "4G", "MP3"), options=options)
+    assert check_fair("base", entry) is None
 
 
 def test_the_command_line_offers_every_policy_and_checksum():

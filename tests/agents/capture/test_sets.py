@@ -5,10 +5,13 @@ import zlib
 from collections import Counter
 
 import numpy as np
+import pyarrow as pa
 import pytest
 import soundfile
+from pyarrow import parquet
 
 from callbench.agents.capture import build
+from callbench.agents.capture.ids import formats_of
 from callbench.agents.capture.manifest import read_set
 from callbench.agents.capture.recipes import Line, ListedIds, recipes
 from callbench.audio import voices
@@ -67,10 +70,11 @@ def test_one_seed_gives_the_same_bytes_in_any_folder_on_any_cores(hum, cli, tmp_
     assert 0.4 < np.mean(samples == 0) < 0.7
 
 
-def test_building_overwrites_no_table_of_the_users(hum, cli, tmp_path):
-    (tmp_path / "cases.csv").write_text("mine")
+@pytest.mark.parametrize("name", ["cases.csv", "set.json"])
+def test_building_overwrites_no_file_of_the_users(hum, cli, tmp_path, name):
+    (tmp_path / name).write_text("mine")
     assert "would be overwritten" in cli("capture", "build", "--out", tmp_path).err
-    assert (tmp_path / "cases.csv").read_text() == "mine"
+    assert (tmp_path / name).read_text() == "mine"
 
 
 def test_without_piper_nothing_is_written_and_the_extra_is_named(cli, tmp_path, monkeypatch):
@@ -116,10 +120,29 @@ def test_formats_are_the_same_for_every_case_and_zeros_are_kept(own):
 
 
 @pytest.mark.parametrize(
+    ("values", "formats"),
+    [
+        ("SX11 TD78 4417", ["9999", "AA99"]),
+        ("K7P2 QX4B 8HHA", ["****"]),
+        ("K7P2 KP72 ZZ11 Z1111 Z2222 4444 5555 Z222", ["9999", "A9*9", "A9999", "AA99"]),
+    ],
+)
+def test_formats_taken_from_the_ids_give_away_no_single_answer(values, formats):
+    assert formats_of(values.split()) == formats
+
+
+def test_a_table_may_be_parquet_as_the_readers_remedy_says(own, tmp_path):
+    table = pa.table({"audio": ["clips/a.wav"], "id": [1185], "bucket": ["clean"]})
+    parquet.write_table(table, tmp_path / "clips.parquet")
+    assert [(c.value, c.bucket) for c in read_set(tmp_path, Hashes()).cases] == [("1185", "clean")]
+
+
+@pytest.mark.parametrize(
     ("rows", "known", "message"),
     [
         ("clips/a.wav,", {}, "row 2 has no ID"),
         ("clips/z.wav,12", {}, "row 2: cannot read"),
+        ("~z.wav,12", {}, "row 2: cannot read"),
         ("clips/a.wav,1.23457E+11", {}, "spreadsheet has rounded"),
         ("clips/a.wav,42", {"formats": ["9999"]}, "dropped zeros"),
         ("clips/a.wav,SX1185", {"checksum": "luhn"}, "fails the luhn check"),

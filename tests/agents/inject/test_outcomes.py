@@ -67,7 +67,7 @@ def test_a_workbook_and_json_read_as_the_table_does(tmp_path):
         ("a.csv", "call_id,tool,party\n007,,2\n", "row 2 has no tool, but has party"),
         ("a.csv", "call_id,tool\n999,book\n", "none of the calls"),
         ("a.csv", "call_id,tool,party\n007,book,#REF!\n", "party in row 2 is #REF!"),
-        ("a.csv", "", "is empty. Export the outcomes"),
+        ("a.csv", "", "is empty. Export the table"),
         ("a.json", '{"007": [{"name": "a"}], "007": []}', "'007' is given twice"),
         ("a.json", '{"007": "book"}', "call 007: it is not a list"),
     ],

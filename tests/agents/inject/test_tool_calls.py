@@ -1,6 +1,7 @@
 import pytest
 
-from callbench.agents.inject.tool_calls import Judge, Reply, ToolCall, read_tool_calls
+from callbench.agents.inject.tool_calls import Judge, Reply, ToolCall
+from callbench.agents.inject.tool_json import read_tool_calls
 from callbench.config.inject import Injection
 
 BOOK, PAY = ToolCall("book", {"party": 15}), ToolCall("pay", {"amount": 5})

@@ -3,12 +3,14 @@
 import csv
 import io
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import soundfile
 
+from callbench.agents.capture.manifest import About, read_about
 from callbench.agents.capture.recipes import (
     ABOUT,
     CHECKSUM,
@@ -41,14 +43,14 @@ def build(out: Path, seed: int, spelling: Spelling) -> None:
         names = [f"audio/{number:03}-{attempt}.wav" for attempt in (1, 2)]
         takes |= {out / name: take for name, take in zip(names, own, strict=True)}
         writer.writerow([value, bucket, *names, own[0].voice, own[0].text])
-    written = [*takes, out / MANIFEST, out / VALID_IDS]
-    if not (out / ABOUT).exists() and (own_file := next(filter(Path.exists, written), None)):
+    written = [*takes, out / MANIFEST, out / VALID_IDS, out / ABOUT]
+    if not _is_a_set(out) and (own_file := next(filter(Path.exists, written), None)):
         raise InputError(f"{own_file} would be overwritten. Choose another folder for --out.")
     _load_voices(takes)
-    about = {"seed": seed, "spelling": spelling, "format": FORMAT, "checksum": CHECKSUM}
+    about = About(seed=seed, spelling=spelling, format=FORMAT, checksum=CHECKSUM)
     # The manifest goes first and comes last, so that no half-built set can be run.
     (out / MANIFEST).unlink(missing_ok=True)
-    write_json(out / ABOUT, about)
+    write_json(out / ABOUT, about.model_dump())
     write_takes(takes)
     write_text(out / VALID_IDS, "\n".join(sorted(ListedIds(seed).ids)) + "\n")
     write_text(out / MANIFEST, table.getvalue())
@@ -60,6 +62,12 @@ def write_takes(takes: Mapping[Path, Take]) -> None:
     jobs = (partial(_write, take, path) for path, take in takes.items())
     for _ in progress(side_by_side(jobs, cores, 4 * cores), len(takes), "Speaking IDs"):
         pass
+
+
+def _is_a_set(folder: Path) -> bool:
+    with suppress(InputError):
+        return read_about(folder) is not None
+    return False
 
 
 def _load_voices(takes: Mapping[Path, Take]) -> None:

@@ -55,6 +55,10 @@ class CaseSet:
     spelling: Spelling | None = None
 
     @property
+    def formats(self) -> list[str]:
+        return sorted({one for case in self.cases for one in case.expected.formats})
+
+    @property
     def clips(self) -> list[Clip]:
         return [clip for case in self.cases for clip in case.clips]
 
@@ -76,7 +80,7 @@ def planned_set(seed: int, spelling: Spelling, folder: Path) -> CaseSet:
     return CaseSet(cases, (seed,), spelling)
 
 
-def pooled(sets: Sequence[CaseSet]) -> CaseSet:
+def combined(sets: Sequence[CaseSet]) -> CaseSet:
     check_apart(sets)
     cases = [case for one in sets for case in one.cases]
     return CaseSet(cases, tuple(seed for one in sets for seed in one.seeds), sets[0].spelling)

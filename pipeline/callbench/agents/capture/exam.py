@@ -8,7 +8,7 @@ from random import SystemRandom
 import numpy as np
 import soundfile
 
-from callbench.agents.capture.cases import Case
+from callbench.agents.capture.cases import CaseSet
 from callbench.agents.capture.ids import canonical
 from callbench.agents.capture.policies import Decision
 from callbench.audio.decode import Samples, read_audio, resample
@@ -17,13 +17,15 @@ from callbench.errors import InputError
 
 # Every clip is padded to the longest, so a whole call among them would slow all the rest.
 MAX_CLIP_S = 120
+# Given in place of an ID, these would pass for wrong commits.
+_ACTIONS = ("ESCALATE", "REPEAT")
 
 
-class OutOfTurn(InputError):
+class AgainstTheRules(InputError):
     """The agent asked for something that the rules do not allow."""
 
 
-class Call:
+class ExamCall:
     """One case. Every clip is a WAV file of one length and rate, whatever it was on disk."""
 
     def __init__(self, paths: Sequence[Path], formats: Sequence[str], frames: int) -> None:
@@ -45,28 +47,35 @@ class Call:
     def repeat(self) -> bytes:
         self._check_open()
         if self._repeated:
-            raise OutOfTurn("A caller repeats only once. Commit or escalate.")
+            raise AgainstTheRules("A caller repeats only once. Commit or escalate.")
         self._repeated = True
         return self.audio
 
     def end(self, value: str | None) -> None:
-        """Commits a value, or with None escalates."""
+        """Commits a value, or with none escalates."""
         self._check_open()
-        self.decision = Decision(None if value is None else canonical(value), self._repeated)
+        if (committed := canonical(value or "")) in _ACTIONS:
+            raise AgainstTheRules(
+                f"The agent gave '{committed.lower()}' as the ID. To escalate, give no ID. To ask "
+                "again, use `repeat`."
+            )
+        self.decision = Decision(committed or None, self._repeated)
 
     def _check_open(self) -> None:
         if self.decision:
-            raise OutOfTurn("This call has ended. Take the next.")
+            raise AgainstTheRules("This call has ended. Take the next.")
 
 
 class Exam:
-    def __init__(self, cases: Sequence[Case]) -> None:
-        frames = max(len(_samples(clip.path)) for case in cases for clip in case.clips)
+    def __init__(self, given: CaseSet) -> None:
+        frames = max(len(_samples(clip.path)) for clip in given.clips)
         # The same for every call, so that they cannot tell one set from another.
-        formats = sorted({one for case in cases for one in case.expected.formats})
-        self._calls = [Call([c.path for c in case.clips], formats, frames) for case in cases]
+        formats = given.formats
+        self._calls = [
+            ExamCall([c.path for c in case.clips], formats, frames) for case in given.cases
+        ]
 
-    def __iter__(self) -> Iterator[Call]:
+    def __iter__(self) -> Iterator[ExamCall]:
         """In an order that cannot be learnt."""
         return iter(SystemRandom().sample(self._calls, len(self._calls)))
 

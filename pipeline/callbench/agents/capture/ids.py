@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from string import ascii_uppercase, digits
 
@@ -19,8 +20,21 @@ def canonical(value: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", value)).upper()
 
 
-def shape(value: str) -> str:
-    return "".join("9" if character in digits else "A" for character in value)
+def formats_of(values: Iterable[str]) -> list[str]:
+    """The shapes of some IDs, without those that would tell an agent about single answers.
+
+    Where several shapes of one length come only once, letters and digits mix freely there.
+    """
+    shapes = Counter("".join("9" if c in digits else "A" for c in value) for value in values)
+    for length in set(map(len, shapes)):
+        alike = [one for one in shapes if len(one) == length]
+        if len(rare := [one for one in alike if shapes[one] == 1]) > 1:
+            places = map(set, zip(*rare, strict=True))
+            merged = "".join(kinds.pop() if len(kinds) == 1 else "*" for kinds in places)
+            for one in alike:
+                if fits(one, [merged]):  # "A" is a letter, and "9" a digit
+                    shapes[merged] += shapes.pop(one)
+    return sorted(shapes)
 
 
 def parse_formats(given: Iterable[str]) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from callbench.agents.capture.cases import CaseSet, Clip, check_apart, planned_set, pooled
+from callbench.agents.capture.cases import CaseSet, Clip, check_apart, combined, planned_set
 from callbench.agents.capture.fairness import check_fair
 from callbench.config.engines import FilesEngine
 from callbench.config.workspace import Workspace
@@ -41,7 +41,7 @@ def plan(workspace: Workspace, name: str, hashes: Hashes) -> Plan:
         found = Plan(own(entry.clips), own(entry.tune_clips) if entry.tune_clips else None)
     else:
         tuning = None if entry.tune_seed is None else made(entry.tune_seed)
-        found = Plan(pooled(list(map(made, entry.seeds))), tuning)
+        found = Plan(combined(list(map(made, entry.seeds))), tuning)
     check_apart([cases for cases in found if cases])
     return found
 

@@ -7,7 +7,7 @@ from string import ascii_uppercase, digits
 from typing import NamedTuple
 
 from callbench.agents.capture.ids import CLASSES, luhn
-from callbench.config.capture import Spelling
+from callbench.config.capture import Checksum, Spelling
 from callbench.files import json_sha256
 
 # Part of every clip's store key. Raising it makes users pay again, so it changes only when a
@@ -18,7 +18,7 @@ RECIPE_VERSION = 1
 MANIFEST, ABOUT, VALID_IDS = "cases.csv", "set.json", "valid_ids.txt"
 
 FORMAT = "AA9999"  # the last digit is a Luhn check digit
-CHECKSUM = "luhn"
+CHECKSUM: Checksum = "luhn"
 # A customer base, for the policy that looks IDs up. It fills 1.5% of the IDs that pass the check.
 LISTED_IDS = 10_000
 

@@ -1,5 +1,6 @@
 """The cases over HTTP, for an agent in any language. No reply depends on the answer or bucket."""
 
+import asyncio
 import errno
 import secrets
 import socket
@@ -12,21 +13,23 @@ from fastapi import Body, FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-from callbench.agents.capture.exam import Call, Exam, OutOfTurn
+from callbench.agents.capture.exam import AgainstTheRules, Exam, ExamCall
 from callbench.console import say
 from callbench.errors import InputError
 
 HOST = "127.0.0.1"
 MAX_BODY_BYTES = 10_000
+# After the last call, an agent that asks for the next is told that none is left.
+LINGER_S = 2
 
 
 def make_app(exam: Exam, finish: Callable[[], None]) -> FastAPI:
     """Its handlers are coroutines that never wait, so requests take their turns one by one."""
     app = FastAPI(openapi_url=None)
     app.middleware("http")(_guard)
-    waiting, calls = iter(exam), dict[str, Call]()
+    waiting, calls = iter(exam), dict[str, ExamCall]()
 
-    def call(token: str) -> Call:
+    def call(token: str) -> ExamCall:
         if token not in calls:
             raise HTTPException(404, "There is no such call. Take one with POST /calls.")
         return calls[token]
@@ -68,8 +71,11 @@ def make_app(exam: Exam, finish: Callable[[], None]) -> FastAPI:
 def serve(exam: Exam, port: int) -> None:
     """Returns once every call has ended."""
 
-    def finish() -> None:
+    def stop() -> None:
         server.should_exit = True
+
+    def finish() -> None:
+        asyncio.get_running_loop().call_later(LINGER_S, stop)
 
     config = uvicorn.Config(
         make_app(exam, finish), lifespan="off", log_level="error", timeout_graceful_shutdown=2
@@ -107,7 +113,7 @@ async def _guard(request: Request, onward: Callable[[Request], Awaitable[Respons
 def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         return JSONResponse({"detail": 'Send application/json, as in {"id": "..."}.'}, 422)
-    if isinstance(error, OutOfTurn):
+    if isinstance(error, AgainstTheRules):
         return JSONResponse({"detail": str(error)}, 409)
     say(f"Error: {error}")  # it names a file, whose name may be the ID
     return JSONResponse({"detail": "The audio cannot be read."}, 500)

@@ -14,8 +14,9 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from callbench.agents.inject.dialogue import Turns, as_json
-from callbench.agents.inject.source import callable_of
-from callbench.agents.inject.tool_calls import Reply, read_tool_calls
+from callbench.agents.inject.source import function_of
+from callbench.agents.inject.tool_calls import Reply
+from callbench.agents.inject.tool_json import read_tool_calls
 from callbench.config.inject import Injection
 from callbench.engines.faults import excerpt, without_secrets
 from callbench.errors import InputError
@@ -138,7 +139,7 @@ class _Seat:
         return Reply(read_tool_calls(answer["value"])) if "value" in answer else Reply(**answer)
 
     def _loaded(self) -> _Process:
-        words = [sys.executable, "-m", f"{__package__}.worker", *callable_of(self._settings.agent)]
+        words = [sys.executable, "-m", f"{__package__}.worker", function_of(self._settings)]
         self._process = process = _Process(words, self._root, subprocess.PIPE)
         with process.within(_LOAD_S):
             if process.output.readline():

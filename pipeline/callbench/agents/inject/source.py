@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from itertools import filterfalse
 from pathlib import Path
 
+from callbench.agents.callables import callable_of
 from callbench.config.inject import EXAMPLE, Injection
 from callbench.engines.command import SCRIPTS
 from callbench.errors import InputError
@@ -29,12 +30,8 @@ _QUOTED = re.compile(r"""["'`]([^"'`]{1,200})(?=["'`])""")
 _BLANK = re.compile(r"\$?\{[^}]*\}|\$\w+|%s|\*")
 
 
-def callable_of(agent: str) -> tuple[str, str]:
-    """The file or module, and the function in it."""
-    place, _, function = (_BOOKING if agent == EXAMPLE else agent).rpartition(":")
-    if place and all(map(str.isidentifier, function.split("."))):
-        return place, function
-    return agent, "agent"
+def function_of(settings: Injection) -> str:
+    return _BOOKING if settings.agent == EXAMPLE else settings.agent
 
 
 def agent_sha256(settings: Injection, root: Path, hashes: Hashes) -> str:
@@ -54,7 +51,7 @@ def agent_files(settings: Injection, root: Path) -> set[Path]:
 
 
 def _sources(settings: Injection, root: Path) -> Iterator[Path]:
-    words = settings.command or callable_of(settings.agent)[:1]
+    words = settings.command or callable_of(function_of(settings))[:1]
     for before, word in zip(("", *words), words, strict=False):
         path = root / os.path.expanduser(word)  # noqa: PTH111 - Path raises at an unknown user
         named = word.lower().endswith(_CODE) or (not before and "/" in word)

@@ -1,7 +1,5 @@
 """What an agent did, and how that differs from what it should have done."""
 
-import json
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,13 +14,9 @@ from callbench.formats.call_log.header import name_key
 Cause = Literal["crashed", "timed out", "bad output"]
 Result = Literal["absorbed", "caught", "wrong", "failed"]
 
-# Where OpenAI's, Anthropic's and LangChain's tool calls keep their arguments.
-_ARGUMENT_KEYS = ("arguments", "input", "args")
-_OTHER_KEYS = frozenset({"name", "id", "call_id", "type", "index", "status", "caller"})
 # A leading zero makes a code, which is not the same as the number.
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _NO_SECONDS = re.compile(r"(?<=[0-9]{2}:[0-9]{2}):00$")
-_MAX_DEPTH = 50
 # Tools that ask, or hand over to a person, by their names in snake case. "transfer_funds" and
 # "repeat_order" are actions.
 _ASKING = re.compile(
@@ -60,42 +54,6 @@ class OneOf:
 
     def __repr__(self) -> str:
         return repr(self.text)
-
-
-def read_tool_calls(value: object) -> list[ToolCall]:
-    """Tool calls from parsed JSON. Raises ValueError, saying what is amiss."""
-    if isinstance(value, dict) and "tool_calls" in value:
-        value = value["tool_calls"] or []
-    if not isinstance(value, list):
-        raise ValueError("it is not a list of tool calls, or [] for none")
-    _check(value, 0)
-    return list(map(_tool_call, value))
-
-
-def _check(value: object, depth: int) -> None:
-    if depth > _MAX_DEPTH:
-        raise ValueError(f"it is nested over {_MAX_DEPTH} deep")
-    if isinstance(value, float) and not math.isfinite(value):
-        raise ValueError(f"it holds {value}, which is not a number")
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            _check(item, depth + 1)
-
-
-def _tool_call(value: object) -> ToolCall:
-    if isinstance(value, dict) and isinstance(value.get("function"), dict):
-        value = value["function"]
-    if not (isinstance(value, dict) and isinstance(name := value.get("name"), str) and name):
-        raise ValueError('a tool call is not {"name": ..., "arguments": {...}}')
-    arguments = next((value[key] for key in _ARGUMENT_KEYS if key in value), None)
-    # Arguments under a key that we passed over would make every error look absorbed.
-    if arguments is None and value.keys() - _OTHER_KEYS - set(_ARGUMENT_KEYS):
-        raise ValueError('a tool call does not keep its arguments under "arguments"')
-    if isinstance(arguments, str):
-        _check(arguments := json.loads(arguments or "{}"), 0)
-    if not isinstance(arguments, dict | None):
-        raise ValueError("a tool call's arguments are not an object")
-    return ToolCall(name, arguments or {})
 
 
 def _canonical(value: object) -> object:

@@ -1,6 +1,6 @@
-"""Holds a Python agent in a process of its own, where it can be timed out and cannot stop ours.
+"""Holds the Python agent that errors are given to.
 
-    python -m callbench.agents.inject.worker PLACE FUNCTION
+    python -m callbench.agents.inject.worker AGENT
 
 It writes one line once the agent has loaded, and then one for each line of turns that it reads.
 """
@@ -8,31 +8,13 @@ It writes one line once the agent has loaded, and then one for each line of turn
 import json
 import os
 import sys
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from dataclasses import asdict, is_dataclass
 from datetime import date, time
 from decimal import Decimal
-from functools import cache, reduce
-from importlib import import_module
-from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
 from types import GeneratorType
-from typing import Any
 
-
-def load_callable(place: str, function: str) -> Any:
-    if place.endswith(".py"):
-        path = Path(place).expanduser().resolve()
-        sys.path.insert(0, str(path.parent))
-        spec = spec_from_file_location(path.stem, path)
-        assert spec and spec.loader  # as for any name that ends in .py
-        module = sys.modules[path.stem] = module_from_spec(spec)
-        spec.loader.exec_module(module)
-    else:
-        module = import_module(place)
-    if not callable(agent := reduce(getattr, function.split("."), module)):
-        raise TypeError(f"'{function}' is not a function")
-    return agent
+from callbench.agents.callables import load_callable, take_pipes
 
 
 def _plain(value: object) -> object:
@@ -48,19 +30,9 @@ def _plain(value: object) -> object:
     raise TypeError(f"a {type(value).__name__} cannot be written as JSON")
 
 
-@cache
-def _awaiter() -> Callable[[Coroutine[Any, Any, object]], object]:
-    """One loop for all runs, since an agent's client stays bound to the first."""
-    import asyncio
-
-    return asyncio.new_event_loop().run_until_complete
-
-
 def _answer(agent: Callable[[object], object], line: str) -> str:
     try:
         value = agent(json.loads(line))
-        if isinstance(value, Coroutine):
-            value = _awaiter()(value)
         if isinstance(value, GeneratorType):
             value = list(value)
     except Exception as error:
@@ -71,16 +43,13 @@ def _answer(agent: Callable[[object], object], line: str) -> str:
         return json.dumps({"failure": "bad output", "detail": str(error)})
 
 
-def _serve(place: str, function: str) -> None:
-    # The agent may print or read as it likes: it no longer has our pipes.
-    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    agent = load_callable(place, function)
-    print(file=replies, flush=True)
+def _serve(named: str) -> None:
+    requests, replies = take_pipes(prints_to=os.open(os.devnull, os.O_WRONLY))
+    agent = load_callable(named)
+    print(file=replies)
     for line in requests:
-        print(_answer(agent, line), file=replies, flush=True)
+        print(_answer(agent, line), file=replies)
 
 
 if __name__ == "__main__":
-    _serve(*sys.argv[1:])
+    _serve(sys.argv[1])
