@@ -2,22 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeVar, dataclass_transform
+from sys import intern
+from typing import Literal, NamedTuple
 
 Part = Literal["holdout", "development", "diagnostic"]
-_Record = TypeVar("_Record")
 
 
-@dataclass_transform(frozen_default=True, field_specifiers=(field,))
-def quick_record(cls: type[_Record]) -> type[_Record]:
-    """A record that only the type checker freezes, for those made by the hundred thousand.
-
-    One that is frozen as it runs takes five times as long to make.
-    """
-    return dataclass(cls, slots=True, unsafe_hash=True)
-
-
-@quick_record
+@dataclass(frozen=True, slots=True)
 class Call:
     """A call as the statistics see it."""
 
@@ -72,7 +63,7 @@ class Word(NamedTuple):
     entity: str | None = None
 
 
-@quick_record
+@dataclass(frozen=True, slots=True)
 class Turn:
     """An unbroken stretch from one speaker on one channel.
 
@@ -95,7 +86,7 @@ class Turn:
     bare_words: Sequence[str] | None = None
 
 
-@quick_record
+@dataclass(frozen=True, slots=True)
 class Transcript:
     """A whole call, as a person or an engine wrote it. Each channel's turns are in spoken order."""
 
@@ -107,7 +98,8 @@ class Transcript:
 
     @classmethod
     def from_text(cls, text: str) -> "Transcript":
-        return cls((Turn(text.split()),))
+        # With one object for each distinct word, every later look-up of it is quicker.
+        return cls((Turn(list(map(intern, text.split()))),))
 
     @property
     def text(self) -> str:

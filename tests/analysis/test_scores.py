@@ -68,7 +68,7 @@ def test_a_damaged_table_is_named(tmp_path):
 def test_several_processes_give_the_tables_that_one_does(tmp_path, monkeypatch):
     references, engines = calls_with([0] * 8), {"a": calls_with([*range(7), None])}
     alone = scores_of(tmp_path, references, engines)
-    monkeypatch.setattr(module, "BATCH_BYTES", 1)
+    monkeypatch.setattr(module, "LEAST_BATCH_BYTES", 1)
     monkeypatch.setattr("callbench.analysis.workers.usable_cores", lambda: 2)
     together = scores_of(tmp_path, references, engines)
     write_scores(together, tmp_path / "out")
@@ -91,3 +91,16 @@ def test_a_run_that_fails_leaves_the_folder_as_it_was(tmp_path, earlier):
     with pytest.raises(InputError), module.saving([scores], tmp_path / "out/scores"):
         raise InputError("No usable transcript.")
     assert contents() == before
+
+
+@pytest.mark.parametrize(
+    ("calls", "call_bytes"), [(0, 1), (1, 10**9), (40, 400_000), (10**5, 1000)]
+)
+def test_batches_hold_each_call_once_and_shrink_towards_the_end(calls, call_bytes):
+    call_ids = list(map(str, range(calls)))
+    shares = list(module._shares(call_ids, call_bytes))
+    assert [call_id for share in shares for call_id in share] == call_ids
+    sizes = list(map(len, shares))
+    assert sizes == sorted(sizes, reverse=True)
+    assert all(size == 1 or size * call_bytes <= module.MOST_BATCH_BYTES for size in sizes)
+    assert all(size == 1 or size * call_bytes <= module.LEAST_BATCH_BYTES for size in sizes[-1:])

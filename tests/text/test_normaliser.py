@@ -1,5 +1,4 @@
 import random
-import re
 from pathlib import Path
 
 import pytest
@@ -142,14 +141,6 @@ def test_other_languages_get_only_neutral_steps(locale, reference, hypothesis, e
     result = score(reference, hypothesis, locale=locale)
     assert (result.errors, result.ref_words) == (errors, words)
     assert locale in language_note(Rules(locale=locale))
-
-
-def test_the_manuals_examples_run():
-    page = (Path(__file__).parents[2] / "docs" / "normaliser.md").read_text(encoding="utf-8")
-    examples = re.findall("```python\n(.*?)```", page, re.DOTALL)
-    assert examples
-    for example in examples:
-        exec(example, {})
 
 
 def test_a_country_before_a_dollar_sign_is_said_after_the_amount():

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import pyarrow as pa
 
@@ -73,14 +73,20 @@ def _hypothesis(source: _Source | None) -> Transcript:
 
 def _pairs(batch: Batch) -> Iterator[_Pair]:
     """Each engine on each call."""
-    files = chain.from_iterable(zip(batch.references, *batch.hypotheses.values(), strict=True))
-    sources = chain.from_iterable(_groups(map(_source, files), _characters, AHEAD_CHARACTERS))
-    for call_id, file, source in zip(batch.call_ids, batch.references, sources, strict=False):
-        text, suffix, _ = source or (*read_source(file), file)  # which says that it is missing
-        reference = as_reference(parse_transcript(text, suffix, file), file)
+    sources = chain.from_iterable(_groups(_sources(batch), _characters, AHEAD_CHARACTERS))
+    for call_id in batch.call_ids:
+        text, _, file = source = cast(_Source, next(sources))
+        reference = as_reference(parse_transcript(*source), file)
         digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
         for engine in batch.hypotheses:
             yield engine, call_id, digest, reference, _hypothesis(next(sources))
+
+
+def _sources(batch: Batch) -> Iterator[_Source | None]:
+    """Call by call: the reference, which must be there, and then each engine's file."""
+    for reference, *files in zip(batch.references, *batch.hypotheses.values(), strict=True):
+        yield *read_source(reference), reference
+        yield from map(_source, files)
 
 
 def _characters(source: _Source | None) -> int:
@@ -157,5 +163,5 @@ def _call_columns(alignments: Sequence[Alignment], digests: Sequence[str]) -> li
         [alignment.char_errors for alignment in alignments],
         [len(reference.plain_codes) for reference in said],
         plain,
-        [len(one.hypothesis.streams) > 1 and one.relabelled for one in alignments],
+        [alignment.relabelled for alignment in alignments],
     ]

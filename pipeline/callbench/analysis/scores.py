@@ -17,9 +17,10 @@ from callbench.formats.folders import Files
 from callbench.machine import reuse_freed_memory
 from callbench.text.rules import Rules
 
-# A batch is about a quarter of a second's work: enough to hide the cost of a worker's start and
-# reply, and little enough to keep the workers evenly busy and their memory small.
-BATCH_BYTES = 1_500_000
+# A batch takes an eighth of the calls that are left, so that the last are small and the workers end
+# together. The least hides the cost of a worker's reply; the most is a second or two of work.
+_SHARES = 8
+LEAST_BATCH_BYTES, MOST_BATCH_BYTES = 500_000, 5_000_000
 # Opening and scoring the shortest of files takes as long as this much text.
 FILE_BYTES = 500
 # Enough references to tell how long the calls are.
@@ -64,7 +65,7 @@ def _batches(
     call_ids = sorted(references)
     sample = [references[call_id] for call_id in call_ids[:: len(call_ids) // SIZED_CALLS + 1]]
     mean_bytes = sum(path.stat().st_size for path in sample if path.exists()) // (len(sample) or 1)
-    size = max(BATCH_BYTES // ((FILE_BYTES + mean_bytes) * (1 + len(hypotheses))), 1)
+    call_bytes = (FILE_BYTES + mean_bytes) * (1 + len(hypotheses))
     said = Files.of(references).texts
     heard = {engine: Files.of(files).texts for engine, files in hypotheses.items()}
     return [
@@ -73,8 +74,17 @@ def _batches(
             list(map(said.__getitem__, some)),
             {engine: list(map(files.get, some)) for engine, files in heard.items()},
         )
-        for some in (call_ids[start : start + size] for start in range(0, len(call_ids), size))
+        for some in _shares(call_ids, call_bytes)
     ]
+
+
+def _shares(call_ids: Sequence[str], call_bytes: int) -> Iterator[Sequence[str]]:
+    least, most = LEAST_BATCH_BYTES // call_bytes, MOST_BATCH_BYTES // call_bytes
+    start = 0
+    while start < len(call_ids):
+        size = max(min((len(call_ids) - start) // _SHARES, most), least, 1)
+        yield call_ids[start : start + size]
+        start += size
 
 
 def _together(parts: Sequence[Scores], names: Iterable[str]) -> Scores:

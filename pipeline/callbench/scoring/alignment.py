@@ -56,8 +56,8 @@ class Alignment:
     @property
     def relabelled(self) -> bool:
         """Whether the hypothesis's channels were given the reference's numbers."""
-        labels = [channel for channel, _, _ in self.hypothesis.streams]
-        return len(labels) > 1 and labels != list(self.hypothesis.transcript.channels)
+        streams, own = self.hypothesis.streams, self.hypothesis.transcript
+        return len(streams) > 1 and [channel for channel, _, _ in streams] != own.channels
 
     @property
     def char_errors(self) -> int:

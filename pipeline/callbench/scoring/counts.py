@@ -1,8 +1,7 @@
 """Error counts, which add up across channels and calls."""
 
 from collections.abc import Iterable
-
-from callbench.records import quick_record
+from dataclasses import dataclass
 
 # (op, ref_start, ref_end, hyp_start, hyp_end), where op is one of:
 #   "equal"     the same tokens, one against one
@@ -14,7 +13,7 @@ from callbench.records import quick_record
 Step = tuple[str, int, int, int, int]
 
 
-@quick_record
+@dataclass(frozen=True, slots=True)
 class ErrorCounts:
     ref_words: int = 0
     substitutions: int = 0

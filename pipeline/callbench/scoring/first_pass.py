@@ -1,6 +1,6 @@
 """The least-edit alignment of two strings of token codes, quickly even for a day of speech."""
 
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from rapidfuzz.distance import Levenshtein
 
@@ -15,11 +15,13 @@ _WHOLE_BELOW = 4 * _PIECE
 def first_pass(reference: str, hypothesis: str) -> list[Step]:
     if len(reference) < _WHOLE_BELOW:
         return Levenshtein.opcodes(reference, hypothesis).as_list()
+    cuts = _cuts(reference, hypothesis)
+    errors, least = _errors(reference, hypothesis, cuts)
+    if least < errors:
+        return Levenshtein.editops(reference, hypothesis, score_hint=least).as_opcodes().as_list()
     steps: list[Step] = []
-    errors = 0
-    for (i, j), (end, other_end) in pairwise(_cuts(reference, hypothesis)):
+    for (i, j), (end, other_end) in pairwise(cuts):
         edits = Levenshtein.editops(reference[i:end], hypothesis[j:other_end])
-        errors += len(edits)
         piece = [
             (op, i + a, i + b, j + c, j + d) for op, a, b, c, d in edits.as_opcodes().as_list()
         ]
@@ -27,9 +29,6 @@ def first_pass(reference: str, hypothesis: str) -> list[Step]:
             _, a, _, c, _ = steps.pop()
             piece[0] = ("equal", a, piece[0][2], c, piece[0][4])
         steps += piece
-    least = _least(reference, hypothesis, errors)
-    if least < errors:
-        return Levenshtein.editops(reference, hypothesis, score_hint=least).as_opcodes().as_list()
     return steps
 
 
@@ -37,14 +36,19 @@ def first_pass_errors(reference: str, hypothesis: str) -> int:
     """The errors of `first_pass`, without finding where they lie."""
     if len(reference) < _WHOLE_BELOW:
         return Levenshtein.distance(reference, hypothesis)
-    pieces = pairwise(_cuts(reference, hypothesis))
-    errors = sum(Levenshtein.distance(reference[a:b], hypothesis[c:d]) for (a, c), (b, d) in pieces)
-    return _least(reference, hypothesis, errors)
+    return _errors(reference, hypothesis, _cuts(reference, hypothesis))[1]
 
 
-def _least(reference: str, hypothesis: str, errors: int) -> int:
-    """A repeated phrase can mislead a cut. Checking the total costs far less than aligning."""
-    return errors and Levenshtein.distance(reference, hypothesis, score_cutoff=errors - 1)
+def _errors(reference: str, hypothesis: str, cuts: list[tuple[int, int]]) -> tuple[int, int]:
+    """Those of the pieces, and the least there can be, since a repeated phrase can mislead a cut.
+
+    Counting errors costs far less than aligning, and less still below a known bound.
+    """
+    pieces = [(reference[a:b], hypothesis[c:d]) for (a, c), (b, d) in pairwise(cuts)]
+    errors = sum(starmap(Levenshtein.distance, pieces))
+    if not errors or len(pieces) == 1:
+        return errors, errors
+    return errors, Levenshtein.distance(reference, hypothesis, score_cutoff=errors - 1)
 
 
 def _cuts(reference: str, hypothesis: str) -> list[tuple[int, int]]:

@@ -133,29 +133,34 @@ def match_tokens(
     beam: dict[tuple[Positions, int], tuple[float, _Trail]] = {
         (tuple(start for start, _ in spans), 0): (0.0, None)
     }
-    for index, code in enumerate(single.codes):
+    up_to_ends = [codes[:end] for _, end in spans]
+    # Conditions stand in for `min` and `max` here, which would take a third of the time.
+    for index, (code, turn) in enumerate(zip(single.codes, turn_of, strict=True)):
         grown = {state: (cost + 1, trail) for state, (cost, trail) in beam.items()}
         for (positions, current), (cost, trail) in beam.items():
-            one_voice = (
-                trail and turn_of[index] is not None and turn_of[index] == turn_of[trail[0][0]]
-            )
             for channel, position in enumerate(positions):
-                near = codes.find(code, position, min(position + _LOOKAHEAD, spans[channel][1]))
+                near = up_to_ends[channel].find(code, position, position + _LOOKAHEAD)
                 far = anchors[channel].get(index, near)
                 for token in (near,) if far == near else (near, far):
                     if token < position:
                         continue
-                    moved = list(map(max, positions, due[token]))
+                    moved, skipped = list(positions), token - position
                     moved[channel] = token + 1
-                    price = cost + min(_SKIP * (sum(moved) - sum(positions) - 1), _MAX_SKIP_COST)
+                    for other, needed in enumerate(due[token]):
+                        if needed > moved[other] and other != channel:
+                            moved[other], skipped = needed, skipped + needed - moved[other]
+                    skipping = _SKIP * skipped
+                    price = cost + (skipping if skipping < _MAX_SKIP_COST else _MAX_SKIP_COST)
                     if channel != current:
+                        one_voice = trail and turn is not None and turn == turn_of[trail[0][0]]
                         price += _SWITCH_WITHIN_TURN if one_voice else _SWITCH
                         price += 0 if token in word_starts else _SWITCH_WITHIN_WORD
                     state = (tuple(moved), channel)
                     if state not in grown or price < grown[state][0]:
                         grown[state] = (price, ((index, channel, token), trail))
         best = sorted(grown.items(), key=lambda entry: entry[1][0])[:width]
-        beam = {state: entry for state, entry in best if entry[0] <= best[0][1][0] + margin}
+        limit = best[0][1][0] + margin
+        beam = {state: entry for state, entry in best if entry[0] <= limit}
     _, (_, trail) = min(beam.items(), key=lambda entry: entry[1][0] - _SKIP * sum(entry[0][0]))
     matches = []
     while trail:
