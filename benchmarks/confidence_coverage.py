@@ -18,8 +18,8 @@ from callbench.analysis.confidence.levels import scored_slots, utterance_finding
 from callbench.analysis.confidence.thresholds import policy_result
 from callbench.config.confidence import Costs
 from callbench.records import Call
-from callbench.scoring.confidence import Marked, Slots, Utterances, Words
-from callbench.scoring.confidence_policy import Thresholds
+from callbench.scoring.confidence.marking import Marked, Slots, Utterances, Words
+from callbench.scoring.confidence.policy import Thresholds
 
 WORLD_CALLS = 4_000
 COSTS, THRESHOLDS = Costs(wrong=20, repeat=0.5, human=4), Thresholds(0.95, 0.3)

@@ -15,7 +15,7 @@ from callbench.analysis.confidence.calls import Half, mark_calls
 from callbench.analysis.confidence.levels import Scored, scored_slots, scored_words, word_pairs
 from callbench.config.confidence import Costs
 from callbench.records import Call
-from callbench.scoring.confidence_policy import Steps, action_costs, fit_isotonic, fit_thresholds
+from callbench.scoring.confidence.policy import Steps, action_costs, fit_isotonic, fit_thresholds
 from callbench.text.rules import Rules
 
 COSTS = [(10, 0.5, 4), (50, 1, 6), (5, 1, 3), (10, 2, 2)]

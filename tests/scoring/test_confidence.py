@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from callbench.formats.transcripts import read_transcript
 from callbench.records import Transcript, Turn
 from callbench.scoring.alignment import align, prepare
-from callbench.scoring.confidence import answer_key, mark
+from callbench.scoring.confidence.marking import answer_key, mark
 from callbench.scoring.slot_errors import count_slots
 from callbench.scoring.stack import Stack
 from callbench.text.rules import Rules

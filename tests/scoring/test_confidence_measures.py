@@ -10,7 +10,7 @@ from scipy import stats
 from benchmarks import confidence_coverage
 from callbench.config.confidence import Costs
 from callbench.records import Call
-from callbench.scoring.confidence_measures import (
+from callbench.scoring.confidence.measures import (
     Items,
     auc,
     auc_interval,
@@ -19,7 +19,7 @@ from callbench.scoring.confidence_measures import (
     spearman,
     spearman_interval,
 )
-from callbench.scoring.confidence_policy import (
+from callbench.scoring.confidence.policy import (
     Thresholds,
     action_costs,
     fit_isotonic,

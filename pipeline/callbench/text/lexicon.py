@@ -164,11 +164,15 @@ PER_UNITS = _table(
     "h hr = hour;  min = minute;  sec = second;  wk = week;  mo mth = month;  yr = year"
 )
 # What numbers count. Before one, "two three" is two numbers, not the digits of 23.
-MEASURE = word_set("""
+SINGULAR_MEASURES = word_set("""
     bed bedroom cent day degree dollar euro foot gallon hour inch kilo liter meter mile minute month
     night percent person pound room seat star week year
 """)
-MEASURES = MEASURE | {f"{word}s" for word in MEASURE} | word_set("feet inches people times")
+MEASURES = (
+    SINGULAR_MEASURES
+    | {f"{word}s" for word in SINGULAR_MEASURES}
+    | word_set("feet inches people times")
+)
 # Roman numerals that are also words or letters, and the words after which they are numbers.
 NUMERALS = {"i": "1", "iv": "4", "v": "5", "vi": "6", "ix": "9"}
 NUMBERED = word_set("""

@@ -161,7 +161,8 @@ def _counts_amounts(tokens: Sequence[str], at: int, number: Number[int], figures
         return True
     if unit not in lexicon.MEASURES or token_at(tokens, at - 1) in NUMERIC:
         return False
-    return max(number.value, amount.value) < 10 or (unit in lexicon.MEASURE and unit != "percent")
+    singular = unit in lexicon.SINGULAR_MEASURES and unit != "percent"
+    return singular or max(number.value, amount.value) < 10
 
 
 def _is_lone(tokens: Sequence[str], at: int, number: Number[int]) -> bool:

@@ -35,7 +35,7 @@ from callbench.config.confidence import Costs
 from callbench.files import json_sha256
 from callbench.records import Call, Transcript
 from callbench.scoring.alignment import align, prepare
-from callbench.scoring.confidence import answer_key, mark
+from callbench.scoring.confidence.marking import answer_key, mark
 from callbench.text.rules import Rules
 
 THRESHOLDS = [step / 100 for step in range(101)]

@@ -17,8 +17,8 @@ from callbench.formats.transcripts import as_reference, read_transcript
 from callbench.machine import uncollected
 from callbench.records import Call, Transcript
 from callbench.scoring.alignment import align, prepare
-from callbench.scoring.confidence import Marked, Slots, Utterances, Words, answer_key, mark
-from callbench.scoring.confidence_measures import Items
+from callbench.scoring.confidence.marking import Marked, Slots, Utterances, Words, answer_key, mark
+from callbench.scoring.confidence.measures import Items
 from callbench.stats.intervals import Design, Interval
 from callbench.stats.resampling import Floats
 from callbench.text.rules import Rules

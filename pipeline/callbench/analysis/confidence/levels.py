@@ -17,8 +17,8 @@ from callbench.analysis.confidence.findings import (
 )
 from callbench.arrays import Ints
 from callbench.errors import counted
-from callbench.scoring.confidence import Utterances, Words
-from callbench.scoring.confidence_measures import (
+from callbench.scoring.confidence.marking import Utterances, Words
+from callbench.scoring.confidence.measures import (
     Estimate,
     Items,
     auc_interval,
@@ -28,7 +28,7 @@ from callbench.scoring.confidence_measures import (
     nce_interval,
     spearman_interval,
 )
-from callbench.scoring.confidence_policy import fit_isotonic
+from callbench.scoring.confidence.policy import fit_isotonic
 from callbench.stats.intervals import MIN_CLUSTERS, Interval
 from callbench.stats.resampling import Floats
 

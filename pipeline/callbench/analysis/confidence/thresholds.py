@@ -16,7 +16,7 @@ from callbench.analysis.confidence.levels import Scored, too_little
 from callbench.analysis.findings import Rate
 from callbench.arrays import Flags
 from callbench.config.confidence import Costs
-from callbench.scoring.confidence_policy import (
+from callbench.scoring.confidence.policy import (
     ASK_AGAIN,
     COMMIT,
     ESCALATE,

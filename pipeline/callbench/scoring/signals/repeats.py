@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from callbench.scoring.tracks import WORDS_PER_S, Reading, Track, windows
+from callbench.scoring.signals.tracks import WORDS_PER_S, Reading, Track, windows
 from callbench.text.word_classes import NUMBER_WORDS
 
 GRAM = 4

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 
 from callbench.audio.speech import Speech
 from callbench.records import Transcript
-from callbench.scoring.coverage import coverage_readings, shared_gaps
 from callbench.scoring.kinds import Kind
-from callbench.scoring.language import language_readings
-from callbench.scoring.repeats import copies_in, find_repeats, repeat_readings
-from callbench.scoring.stock_phrases import stock_readings
-from callbench.scoring.tracks import Reading, tracks
+from callbench.scoring.signals.coverage import coverage_readings, shared_gaps
+from callbench.scoring.signals.language import language_readings
+from callbench.scoring.signals.repeats import copies_in, find_repeats, repeat_readings
+from callbench.scoring.signals.stock_phrases import stock_readings
+from callbench.scoring.signals.tracks import Reading, tracks
 
 SIGNALS: Mapping[str, Kind] = {
     "length_ratio": "invented",

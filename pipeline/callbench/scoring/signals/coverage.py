@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from callbench.audio.speech import Speech
 from callbench.errors import counted
-from callbench.scoring.tracks import WORDS_PER_S, Reading, Talk, Track
+from callbench.scoring.signals.tracks import WORDS_PER_S, Reading, Talk, Track
 
 # With this added to the words expected, one word over no speech has a ratio of 5.
 SPARE_WORDS = 0.2

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
-from callbench.scoring.tracks import Reading, Track, is_unspaced, windows
+from callbench.scoring.signals.tracks import Reading, Track, is_unspaced, windows
 from callbench.text.word_classes import EVERYDAY_WORDS
 
 # About seven seconds of speech.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from callbench.scoring.tracks import Reading, Track
+from callbench.scoring.signals.tracks import Reading, Track
 from callbench.text.tokens import split_word
 
 # Nobody says these on a call.

@@ -1,0 +1,1 @@
+"""What an engine's confidence says about its errors, and what an agent should do with it."""
