@@ -24,7 +24,7 @@ AUDIO_SUFFIXES = (
     *(".mp3", ".mp4", ".m4a", ".aac", ".ogg", ".oga", ".opus", ".webm", ".mka", ".wma"),
 )
 # Encoders pad a recording by a few frames, never by this much.
-HEADER_SLACK_S = 1.0
+HEADER_SLACK_S = 0.5
 
 
 @dataclass(frozen=True, slots=True)
