@@ -22,7 +22,7 @@ from callbench.cli.options import (
 )
 from callbench.config.quantities import DEFAULT_BUDGET_USD
 from callbench.console import say
-from callbench.errors import InputError, listing
+from callbench.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
     from callbench.agents.capture.cases import CaseSet
@@ -35,6 +35,7 @@ Checksum = Literal["luhn", "mod97", "iban"]
 Policy = Literal["confidence", "format", "checksum", "list", "agreement", "pooled"]
 
 OWN_AGENT = "your agent"
+_NEEDS = {"checksum": "--checksum", "list": "--valid-ids", "agreement": "a column `repeat`"}
 
 
 @capture.command()
@@ -141,6 +142,8 @@ def run(
     judged, homes = combined(sets[: len(sources)]), [p if p.is_dir() else p.parent for p in every]
     if not (formats or judged.seeds):
         say(f"Going by the IDs, the formats are {listing(judged.formats)}. --format sets them.")
+    if lacking := judged.without_repeat:
+        say(f"In {counted(lacking, 'case')} with no repeat, asking again gets only silence.")
     baseline = baseline or homes[0] / "baseline.json"
     before = read_baseline(baseline, judged) if check else None
     heard: dict[str, Transcripts] = {}
@@ -154,9 +157,8 @@ def run(
             THRESHOLD if threshold is None else threshold,
             costs,
         )
-        if not all(possible(trial.policy, case.expected) for case in judged.cases):
-            flag = "--checksum" if policy == "checksum" else "--valid-ids"
-            raise InputError(f"The {policy} policy needs {flag}. Add it.")
+        if not possible(trial.policy, judged):
+            raise InputError(f"The {policy} policy needs {_NEEDS[trial.policy]}. Add it.")
         name = Path(model).name if model else engine
         heard[name] = transcribe_sets(
             entry,

@@ -66,6 +66,13 @@ def test_thresholds_come_from_one_set_and_are_judged_on_another(run, tmp_path):
     assert "hold the same audio" in run("--tune", tmp_path / "set").err
 
 
+def test_agreement_is_not_measured_where_nobody_repeats(run):
+    result = run("--json", set=[("SX1185", "clean", [(CLEAR, 0.9)])])
+    assert list(json.loads(result.out)["policies"]) == ["confidence", "format", "pooled"]
+    assert "1 case with no repeat" in result.err
+    assert "needs a column `repeat`" in run("--policy", "agreement").err
+
+
 def test_check_fails_when_any_one_bucket_falls_behind(run, tmp_path):
     assert "Make one with --save-baseline" in run("--check", set=MIXED).err
     assert asked(tmp_path) == 0

@@ -55,6 +55,10 @@ class CaseSet:
     spelling: Spelling | None = None
 
     @property
+    def without_repeat(self) -> int:
+        return sum(len(case.clips) == 1 for case in self.cases)
+
+    @property
     def formats(self) -> list[str]:
         return sorted({one for case in self.cases for one in case.expected.formats})
 

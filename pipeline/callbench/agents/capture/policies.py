@@ -1,11 +1,11 @@
-"""When the built-in agent commits, asks again or escalates. It never sees the case itself."""
+"""When the built-in agent commits, asks again or escalates. No rule sees the case itself."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from callbench.agents.capture.cases import Expected
+from callbench.agents.capture.cases import CaseSet, Expected
 from callbench.agents.capture.ids import CHECKSUMS
 from callbench.agents.capture.reading import Guess, Reading, best_guess
 from callbench.config.capture import Policy
@@ -103,6 +103,13 @@ POLICIES: Mapping[Policy, Rule] = {
 }
 
 
-def possible(policy: Policy, expected: Expected) -> bool:
-    needs = {"checksum": expected.checksum, "list": expected.valid_ids}
-    return needs.get(policy, True) is not None
+def possible(policy: Policy, given: CaseSet) -> bool:
+    """Without what it checks against, a policy would seem to capture nothing."""
+    match policy:
+        case "checksum":
+            return all(case.expected.checksum for case in given.cases)
+        case "list":
+            return all(case.expected.valid_ids is not None for case in given.cases)
+        case "agreement":
+            return given.without_repeat < len(given.cases)
+    return True

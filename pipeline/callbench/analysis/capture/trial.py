@@ -71,7 +71,7 @@ def judge_capture(trial: Trial, engines: Mapping[str, Transcripts]) -> Capture:
     split = (trial.tuning.cases, judged.cases) if trial.tuning else _halves(judged.cases)
     fittable = min(map(len, split)) >= LEAST_FITTED_CASES
     groups = [(cases, Marker(cases)) for cases in (judged.cases, *(split if fittable else ()))]
-    policies = [p for p in POLICIES if all(possible(p, case.expected) for case in judged.cases)]
+    policies = [p for p in POLICIES if possible(p, judged)]
     every = dict.fromkeys(case for cases, _ in groups for case in cases)
     found, decisions = {}, {}
     for name, transcripts in engines.items():
@@ -90,7 +90,7 @@ def judge_capture(trial: Trial, engines: Mapping[str, Transcripts]) -> Capture:
         decisions[name] = [POLICIES[trial.policy](one, trial.threshold) for one in whole.heard]
     findings = CaptureFindings(
         cases=len(judged.cases),
-        formats=list(dict.fromkeys(f for case in judged.cases for f in case.expected.formats)),
+        formats=judged.formats,
         spelling=judged.spelling,
         seeds=judged.seeds,
         tuning_seeds=trial.tuning.seeds if trial.tuning else (),
