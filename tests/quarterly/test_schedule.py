@@ -12,6 +12,7 @@ from datetime import datetime
 import pytest
 
 from callbench.errors import InputError
+from callbench.quarterly.running import _take_over, run_folder
 from tests.engines.servers import Reply
 from tests.engines.vendor_rig import CALLBENCH
 from tests.quarterly.company import LAST, rows_of
@@ -80,6 +81,18 @@ def test_a_scheduled_run_waits_its_turn_and_finishes_a_run_that_was_killed(
     assert "Model drift: one got worse" in Artifact.get(f"drift-{LAST}".lower()).data
     assert f"{LAST}: transcribe with one" in log.read_text()
     assert "Traceback" not in log.read_text()
+
+
+def test_a_stage_that_outlived_its_run_is_waited_for_and_its_lock_freed(company):
+    checkup = company.checkup()
+    lock = run_folder(checkup) / ".dvc/tmp/rwlock"
+    lock.parent.mkdir(parents=True)
+    lock.write_text(f'{{"write": {{"work/watch": {{"pid": {os.getpid()}, "cmd": "dvc"}}}}}}')
+    code = "import time; time.sleep(1); open('done', 'w')"
+    with subprocess.Popen([sys.executable, "-c", code, "stage"], cwd=run_folder(checkup)):
+        _take_over(run_folder(checkup))
+        assert (run_folder(checkup) / "done").exists()
+    assert not lock.exists()
 
 
 def test_the_schedule_fires_when_the_users_quarter_starts(company, prefect):

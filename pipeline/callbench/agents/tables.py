@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from callbench.errors import InputError
 from callbench.formats.call_log.header import Wanted
-from callbench.formats.call_log.reader import _open
+from callbench.formats.call_log.reader import open_table
 
 # The reader's remedies speak of the call log and its settings.
 _REWORDED = {
@@ -19,7 +19,7 @@ _REWORDED = {
 
 def read_table(path: Path, wanted: Wanted) -> pa.Table:
     try:
-        jobs, _ = _open(path, wanted, None)
+        jobs, _ = open_table(path, wanted, None)
         blocks = [job() for job in jobs]
     except InputError as error:
         message = str(error)

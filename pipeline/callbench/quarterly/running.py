@@ -7,9 +7,12 @@ references, and nothing reaches the bake-off's ledger.
 
 import re
 import shutil
+import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import psutil
 
 from callbench.config.engines import EngineSettings, FilesEngine
 from callbench.config.settings import Settings
@@ -24,6 +27,7 @@ from callbench.stages.context import Context
 from callbench.stages.launch import run_dvc
 
 _DVC_CONFIG = "[core]\n    no_scm = true\n    analytics = false\n    check_update = false\n"
+_POLL_S = 0.5
 # The settings that the stages of a quarter read. The rest keep their defaults.
 _PASSED_ON = ("references", "annotation", "probes", "run_label", "budget_usd", "store", "cluster")
 
@@ -72,6 +76,7 @@ def stage_context(checkup: Checkup, engines: Collection[str]) -> Iterator[Contex
 def lay_out(checkup: Checkup, engines: Collection[str]) -> None:
     root, workspace = checkup.bakeoff.root, staging(checkup, engines)
     folder = workspace.folder
+    _take_over(folder)
     write_text(folder / ".dvc" / "config", _DVC_CONFIG)
     write_text(folder / WAY_BACK, str(root))
     for path in (root / "dvc.yaml", *root.glob("expectations/*.json")):
@@ -80,6 +85,23 @@ def lay_out(checkup: Checkup, engines: Collection[str]) -> None:
     write_json(folder / "params.yaml", settings)
     shutil.rmtree(workspace.holdout, ignore_errors=True)
     save_manifest(workspace.holdout, _manifest(checkup))
+
+
+def _take_over(folder: Path) -> None:
+    """Waits for any stage that outlived a killed run, and then frees DVC's lock.
+
+    DVC trusts the process IDs in it, which a zombie keeps and a restarted machine gives out again.
+    """
+
+    def at_work() -> bool:
+        others = (process.info for process in psutil.process_iter(["cwd", "cmdline"]))
+        here = (one["cmdline"] or () for one in others if one["cwd"] == str(folder.resolve()))
+        return any({"repro", "stage"}.intersection(command) for command in here)
+
+    if (lock := folder / ".dvc" / "tmp" / "rwlock").exists():
+        while at_work():
+            time.sleep(_POLL_S)
+        lock.unlink(missing_ok=True)
 
 
 def reproduce(checkup: Checkup, *stages: str) -> None:

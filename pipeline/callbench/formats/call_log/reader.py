@@ -51,7 +51,7 @@ def read_call_log(
     layout = layout or CallLog()
     wanted = Wanted(layout.columns, columns, optional, need_audio)
     try:
-        jobs, typed = _open(path, wanted, layout.sheet)
+        jobs, typed = open_table(path, wanted, layout.sheet)
         table = _gather(jobs, with_dates, layout.date_order, path, zone)
     except OSError as error:
         raise InputError(
@@ -65,7 +65,7 @@ def read_call_log(
     return without_copies(table, path)
 
 
-def _open(path: Path, wanted: Wanted, sheet: str | None) -> tuple[Jobs, bool]:
+def open_table(path: Path, wanted: Wanted, sheet: str | None) -> tuple[Jobs, bool]:
     """The jobs that read the file, and whether its cells have types."""
     if path.stat().st_size > MAX_BYTES:
         raise _too_large(path, f"{MAX_BYTES // 10**9} GB")
