@@ -87,7 +87,7 @@ def test_the_keyboard_reaches_each_section(browser, report):
     page.goto(report)
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    assert page.url.endswith("#requirements")
+    page.wait_for_url("**#requirements")
     links = page.eval_on_selector_all("nav a", "links => links.map(link => link.hash)")
     assert all(page.locator(link).count() == 1 for link in links)
 
