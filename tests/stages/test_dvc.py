@@ -30,7 +30,7 @@ def push_and_clone(root, folder):
 
 
 def test_only_what_changed_runs_and_a_clone_transcribes_nothing(bench, tmp_path):
-    dvc(bench.root, "repro")
+    assert "WARNING" not in dvc(bench.root, "repro")
     assert stages_run(dvc(bench.root, "repro")) == ["watch"]
     metrics = json.loads(dvc(bench.root, "metrics", "show", "--json"))
     assert metrics[""]["data"]["reports/metrics.json"]["data"]["good"]["wer"] == 0.1

@@ -9,7 +9,7 @@ from callbench.corpus.manifest import Manifest
 from callbench.corpus.passes import declared_engine, double_passes, drafted_by
 from callbench.corpus.references import require_holdout
 from callbench.corpus.style_guide import GUIDE_NAME
-from callbench.files import write_json
+from callbench.files import write_json, write_text
 from callbench.stages import capture, confidence, inject, orders
 from callbench.stages.context import Context
 
@@ -21,9 +21,9 @@ def run(now: Context) -> None:
     orders.check_unsent(now)
     for name, value in _fingerprints(now).items():
         write_json(now.workspace.work / "watch" / f"{name}.json", value)
-    # The report depends on these folders, and DVC refuses one that is missing.
+    # The report depends on these folders. DVC refuses one that is missing, and warns if empty.
     for optional in ("capture", "inject"):
-        (now.workspace.work / optional).mkdir(exist_ok=True)
+        write_text(now.workspace.work / optional / ".keep", "\n")
 
 
 def sample_fingerprints(manifest: Manifest) -> dict[str, object]:

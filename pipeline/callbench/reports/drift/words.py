@@ -213,7 +213,7 @@ def ranking_answer(ranking: Ranking) -> str:
         [f"{first} has moved ahead of {second}" for first, second in ranking.overtakes]
     )
     return {
-        "holds": f"The ranking holds, and {leader} now has the lowest WER.",
+        "holds": f"The ranking holds, and {leader} has the lowest WER.",
         "changed": f"The ranking has changed: {overtakes}.",
         "in doubt": "The ranking is in doubt: a lead that was clear no longer is.",
         "still close": "The engines were too close to call, and still are.",
