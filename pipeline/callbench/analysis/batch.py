@@ -1,6 +1,5 @@
 """Scores a batch of calls into rows of the score tables. This is what a worker process runs."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress
 from operator import attrgetter
@@ -11,6 +10,7 @@ import pyarrow as pa
 from callbench.analysis.tables import ERROR_KINDS, SCHEMAS, joined, rows_of, stack_table, table_of
 from callbench.arrays import whole
 from callbench.errors import InputError
+from callbench.files import text_sha256
 from callbench.formats.transcripts import as_reference, parse_transcript, read_source
 from callbench.machine import uncollected
 from callbench.records import Transcript
@@ -77,7 +77,7 @@ def _pairs(batch: Batch) -> Iterator[_Pair]:
     for call_id in batch.call_ids:
         text, _, file = source = cast(_Source, next(sources))
         reference = as_reference(parse_transcript(*source), file)
-        digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+        digest = text_sha256(text)
         for engine in batch.hypotheses:
             yield engine, call_id, digest, reference, _hypothesis(next(sources))
 

@@ -1,6 +1,5 @@
 """The calls to review: the report's counts for each, and the files that they came from."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from callbench.analysis.scores import Scores
 from callbench.analysis.tables import ERROR_KINDS
 from callbench.analysis.words import SLOT_ERRORS
 from callbench.errors import InputError
+from callbench.files import text_sha256
 from callbench.formats.transcripts import parse_transcript, read_source
 from callbench.scoring.alignment import Alignment, align, prepare
 from callbench.text.rules import Rules
@@ -119,7 +119,7 @@ def realign(call: ReviewCall, engines: Iterable[str], rules: Rules) -> list[Alig
     """The score tables hold no times or speakers, so the call is aligned again, and checked."""
     source = call.source
     text, suffix = read_source(source.reference)
-    if hashlib.sha256(text.encode(errors="replace")).hexdigest() != call.reference_sha256:
+    if text_sha256(text) != call.reference_sha256:
         raise _changed(source.reference)
     reference = prepare(parse_transcript(text, suffix, str(source.reference)), rules)
     alignments = []
